@@ -64,7 +64,7 @@ def test_the_simplex_method_does_not_stall_where_nearly_all_are_efficient(monkey
 @pytest.mark.parametrize("leave_out", [False, True])
 def test_the_screen_misses_no_column(fault, leave_out, monkeypatch):
     X, Y = degenerate_table(fault, 700, 3, 2, seed=0)
-    if fault == "near ties":  # Single precision cannot tell these from their twins.
+    if fault == "near ties":  # The rounded entries cannot tell these from their twins.
         X[350:], Y[350:] = X[:350] * (1 - 5e-8), Y[:350]
     rays, found = radial_rays(X, Y, "input"), []
     for least in (0, np.inf):

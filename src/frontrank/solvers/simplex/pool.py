@@ -93,9 +93,8 @@ def optimise_over_all(
             costs, bound = costs[:0], -PIVOT_TOLERANCE
         elif len(pool.screen.tiles.entries):
             count = screened(
-                pool.screen, basis.duals, -TIED * bound, pool.places, barred, candidates,
-                basis.nonzero,
-            )  # fmt: skip
+                pool.screen, columns, basis.duals, -TIED * bound, pool.places, barred, candidates
+            )
             if count == 0:
                 pool.is_screened[0] = True
                 break
