@@ -1,51 +1,58 @@
-"""The whole selection from a cold start, and the training of a GRU against PyTorch.
+"""The whole selection beside another release, and the training of a GRU against PyTorch.
 
-PyTorch is not a dependency: install it, or put its folder on PYTHONPATH, for the comparison.
+    python scripts/benchmarks/forecast.py PYTHON
+
+That Python has release 0.1.0. PyTorch is not a dependency: install it, or put its folder on
+PYTHONPATH, for the comparison.
 """
 
-import os
 import sys
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-import jax
 import numpy as np
-from measure import print_table, run_command, seconds
+from measure import print_table, run_release, seconds
 
+from frontrank.core.blas import one_blas_thread
 from frontrank.core.parallel import thread_count
 from frontrank.forecast import training
-from frontrank.forecast.networks import HIDDEN_UNITS, initial_weights
+from frontrank.forecast.cells import BATCH, GRU, HIDDEN_UNITS
+from frontrank.forecast.networks import initial_weights, predict
 from frontrank.studies.forecast.series import TARGET, planted_series
 
-COMMAND = Path(sys.executable).with_name("frontrank")
 EPOCHS, WINDOW, FEATURES, BATCHES = 1000, 8, 33, 5
-FITTED, HELD_OUT = BATCHES * training.BATCH, 36
+FITTED, HELD_OUT = BATCHES * BATCH, 36
 
 rng = np.random.default_rng(7)
 WINDOWS = rng.normal(size=(FITTED + HELD_OUT, WINDOW, FEATURES)).astype(np.float32)
 LABELS = WINDOWS[:, -2, 0] + rng.normal(size=len(WINDOWS)).astype(np.float32)
 
 
-def whole_selection(periods, features):
-    """A first run, which compiles, and a second."""
+def whole_selection(other, periods, features):
+    """The better of two runs, since the first may compile."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "series.csv")
         planted_series(periods, features, np.random.default_rng(7)).to_csv(file)
-        command = [COMMAND, "forecast-features", file, "--target", TARGET]
-        environment = os.environ | {"XDG_CACHE_HOME": folder}
-        first, second = (run_command(command, env=environment) for _ in range(2))
-        return f"{periods:,} rows × {features} features", first[0], second[0], round(first[1])
+        arguments = ["forecast-features", file, "--target", TARGET, "--jobs=1"]
+        before, now = (
+            min(run_release(python, arguments) for _ in range(2))
+            for python in (other, sys.executable)
+        )
+    return f"{periods:,} rows × {features} features", *now, *before, before[0] / now[0]
 
 
-def train_with_jax():
+@one_blas_thread()
+def train_ours():
     weights = initial_weights("gru", WINDOW, FEATURES, rng)
-    moments = training.OPTIMISER.init(weights)
-    examples = jax.device_put((WINDOWS, LABELS, FITTED + np.arange(HELD_OUT)))
-    for _ in range(EPOCHS):
+    moments = np.zeros((2, len(weights)), np.float32)
+    strengths = training.penalty_strengths("gru", FITTED)
+    for epoch in range(EPOCHS):
         order = rng.permutation(FITTED).reshape(BATCHES, -1)
-        weights, moments, error = training.run_epoch("gru", weights, moments, order, *examples)
-        float(error)
+        training.run_epoch(
+            GRU, strengths, weights, moments, epoch * BATCHES, order, WINDOWS, LABELS
+        )
+        np.mean((predict("gru", weights, WINDOWS[FITTED:]) - LABELS[FITTED:]) ** 2)
 
 
 def train_with_torch(threads, epochs):
@@ -71,31 +78,20 @@ def train_with_torch(threads, epochs):
             float(error(slice(FITTED, None)))
 
 
-def main():
+def main(other):
     print_table(
-        ["Whole selection, with start-up", "First run (s)", "Second run (s)", "Peak MB"],
-        [whole_selection(*shape) for shape in [(213, 8), (273, 33), (2730, 33)]],
+        ["Selection, with start-up", "CPU s", "MB", "0.1.0: CPU s", "MB", "Times as fast"],
+        [whole_selection(other, *shape) for shape in [(213, 8), (273, 33), (2730, 33)]],
     )
+    ours = seconds(train_ours)
+    print(f"Training a GRU for {EPOCHS:,} epochs: {ours:.2f} s")
     if find_spec("torch") is None:
         print("PyTorch is not installed, so the comparison with it is skipped.")
         return
-    cold, warm = (seconds(train_with_jax, repeats=1, warm_up=False) for _ in range(2))
     threads = min({1, thread_count(None)}, key=lambda n: seconds(lambda: train_with_torch(n, 20)))
     peer = seconds(lambda: train_with_torch(threads, EPOCHS), repeats=1, warm_up=False)
-    print_table(
-        [
-            f"Training a GRU for {EPOCHS:,} epochs",
-            "Target",
-            "Seconds",
-            "PyTorch (s)",
-            "Times faster",
-        ],
-        [
-            ("First network, compilation included", "2×", cold, peer, peer / cold),
-            ("Each further network", "2×", warm, peer, peer / warm),
-        ],
-    )
+    print(f"In PyTorch: {peer:.2f} s, or {peer / ours:.1f} times as long; the target is 2")
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])

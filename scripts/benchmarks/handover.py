@@ -6,19 +6,16 @@ That Python has release 0.1.0. Both run as whole commands on one core, after a s
 compiles.
 """
 
-import os
-import resource
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import print_table, run_command
+from measure import print_table, run_release
 
 TARGETS = {50_000: 3}  # times as fast, by units
-COMMAND = ["-m", "frontrank", "analyse", "units.csv", "--inputs=x1,x2,x3,x4,x5", "--outputs=y"]
+COMMAND = ["analyse", "units.csv", "--inputs=x1,x2,x3,x4,x5", "--outputs=y"]
 
 
 def write_table(units, folder):
@@ -31,22 +28,12 @@ def write_table(units, folder):
     table.round(3).add_prefix("unit ", axis=0).to_csv(folder / "units.csv", index_label="name")
 
 
-def cpu_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def measured(python, units, folder):
-    environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    if python != sys.executable:
-        environment.pop("PYTHONPATH", None)
-    command = [python, *COMMAND, "--jobs=1", "--out=out.xlsx", "--report=out.html"]
+    arguments = [*COMMAND, "--jobs=1", "--out=out.xlsx", "--report=out.html"]
     for size in (100, units):
         write_table(size, folder)
-        start = cpu_seconds()
-        _, memory = run_command(command, cwd=folder, env=environment, stderr=subprocess.DEVNULL)
-    sizes = [(folder / name).stat().st_size / 1e6 for name in ("out.html", "out.xlsx")]
-    return cpu_seconds() - start, round(memory), *sizes
+        costs = run_release(python, arguments, cwd=folder)
+    return *costs, *((folder / name).stat().st_size / 1e6 for name in ("out.html", "out.xlsx"))
 
 
 def rows(other, sizes):

@@ -1,43 +1,91 @@
+import jax
+import jax.numpy as jnp
 import numpy as np
+import optax
 import pytest
 import shap
-from scipy.special import expit
 from scipy.stats import spearmanr
 
-from frontrank.forecast import shapley, trees
-from frontrank.forecast.networks import HIDDEN_UNITS, Weights, initial_weights, predict
+from frontrank.forecast import cells, shapley, training, trees
+from frontrank.forecast.cells import BATCH, HIDDEN_UNITS
+from frontrank.forecast.networks import CELLS, initial_weights, layers, predict
 from frontrank.forecast.ranking import Importances, leading, rank_features
 from frontrank.forecast.windows import Training
 
 
-def random_network(kind, features, window=3):
+def random_network(kind, features, window=3, examples=6):
     rng = np.random.default_rng(0)
-    shapes = [each.shape for each in initial_weights(kind, window, features, rng)]
-    weights = Weights(*(np.float32(rng.normal(0, 0.3, shape)) for shape in shapes))
-    return weights, rng.normal(size=(6, window, features)).astype(np.float32)
+    weights = rng.normal(0, 0.3, len(initial_weights(kind, window, features, rng)))
+    return np.float32(weights), np.float32(rng.normal(size=(examples, window, features)))
+
+
+def parts(kind, weights, features):
+    inputs, recurrent, readout = layers(CELLS[kind].gates, features, weights)
+    return inputs[:-1], inputs[-1], recurrent, readout, weights[-1]
 
 
 def textbook_output(kind, weights, window):
-    hidden = memory = np.zeros(HIDDEN_UNITS)
-    output = weights.intercept
-    for values, readout in zip(window, weights.readout, strict=True):
-        x = (values @ weights.inputs + weights.bias).reshape(-1, HIDDEN_UNITS)
-        h = (hidden @ weights.recurrent).reshape(-1, HIDDEN_UNITS)
-        gates = expit(x + h)
+    return equations(kind, parts(kind, weights, window.shape[1]), window.astype(float), np)
+
+
+def equations(kind, parts, window, xp):
+    inputs, bias, recurrent, readouts, output = parts
+    hidden = memory = xp.zeros(HIDDEN_UNITS)
+    for values, readout in zip(window, readouts, strict=True):
+        x = (values @ inputs + bias).reshape(-1, HIDDEN_UNITS)
+        h = (hidden @ recurrent).reshape(-1, HIDDEN_UNITS)
+        gates = 1 / (1 + xp.exp(-x - h))
         if kind == "rnn":
-            hidden = np.tanh(x[0] + h[0])
+            hidden = xp.tanh(x[0] + h[0])
         elif kind == "gru":
-            hidden = (1 - gates[1]) * np.tanh(x[2] + gates[0] * h[2]) + gates[1] * hidden
+            hidden = (1 - gates[1]) * xp.tanh(x[2] + gates[0] * h[2]) + gates[1] * hidden
         else:
-            memory = gates[1] * memory + gates[0] * np.tanh(x[2] + h[2])
-            hidden = gates[3] * np.tanh(memory)
+            memory = gates[1] * memory + gates[0] * xp.tanh(x[2] + h[2])
+            hidden = gates[3] * xp.tanh(memory)
         output = output + readout @ hidden
     return output
 
 
+def test_tanh_is_near_the_c_librarys_everywhere():
+    points = np.float32([*np.linspace(-12, 12, 4001), 1e-20, 1e30, -np.inf])
+    np.testing.assert_allclose([*map(cells.tanh, points)], np.tanh(points), rtol=1e-6)
+
+
+@pytest.mark.parametrize("kind", CELLS)
+def test_training_agrees_with_automatic_differentiation_and_optax(kind):
+    weights, windows = random_network(kind, 4, examples=50)
+    rng = np.random.default_rng(1)
+    labels, order = np.float32(rng.normal(size=50)), rng.integers(50, size=(6, BATCH))
+    strengths, adam = training.penalty_strengths(kind, 50), optax.adam(1e-3)
+
+    def loss(theirs, windows, labels):
+        inputs, _, recurrent, readout, _ = theirs
+        outputs = jax.vmap(lambda window: equations(kind, theirs, window, jnp))(windows)
+        lassos = [jnp.linalg.norm(each, axis=1).sum() for each in (inputs, readout)]
+        penalties = jnp.array([*lassos, (recurrent**2).sum()])
+        return ((outputs - labels) ** 2).mean() + strengths @ penalties
+
+    @jax.jit
+    def update(theirs, state, windows, labels):
+        change, state = adam.update(jax.grad(loss)(theirs, windows, labels), state)
+        return optax.apply_updates(theirs, change), state
+
+    theirs = parts(kind, weights.copy(), 4)
+    state, moments = adam.init(theirs), np.zeros((2, len(weights)), np.float32)
+    for rows in order:
+        theirs, state = update(theirs, state, windows[rows], labels[rows])
+    for done in (0, 3):
+        batches = order[done : done + 3]
+        gates = CELLS[kind].gates
+        training.run_epoch(gates, strengths, weights, moments, done, batches, windows, labels)
+    # Adam's steps hide the gradient's size, which its running mean shows.
+    for ours, expected in [(weights, theirs), (moments[0], state[0].mu)]:
+        np.testing.assert_allclose(ours, np.hstack([each.ravel() for each in expected]), atol=2e-6)
+
+
 @pytest.mark.parametrize("kind", ["rnn", "lstm", "gru"])
 def test_cells_follow_their_equations(kind):
-    weights, windows = random_network(kind, 4)
+    weights, windows = random_network(kind, 4, examples=BATCH + 5)
     expected = [textbook_output(kind, weights, window) for window in windows]
     np.testing.assert_allclose(predict(kind, weights, windows), expected, atol=1e-5)
 

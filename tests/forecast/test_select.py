@@ -1,5 +1,3 @@
-"""All selections here have one shape, so that JAX compiles once."""
-
 import sys
 from io import BytesIO
 
@@ -115,8 +113,8 @@ def test_charts_draw_awkward_names_as_text():
 
 
 def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "optax", None)
-    with pytest.raises(SetupError, match=r'optax.*pip install "\.\[forecast\]"'):
+    monkeypatch.setitem(sys.modules, "xgboost", None)
+    with pytest.raises(SetupError, match=r'xgboost.*pip install "\.\[forecast\]"'):
         quickly(planted())
 
 

@@ -57,7 +57,7 @@ def run(command: Command, file: str, given: dict[str, Any]) -> None:
     folders = [checked_folder(wanted.figures)] if wanted.figures else []
 
     analysis = job.read()
-    with working(wanted.quiet, compiles=command.reads_units):
+    with working(wanted.quiet):
         result = analysis()
     saved = job.with_source(result).in_words_of(on_command_line)
     try:

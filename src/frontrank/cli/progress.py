@@ -17,7 +17,7 @@ LOG_INTERVAL_SECONDS = 10.0
 
 
 @contextmanager
-def working(quiet: bool, compiles: bool = True) -> Iterator[None]:
+def working(quiet: bool) -> Iterator[None]:
     """Show the progress of the block, which must write no file: Ctrl-C ends it on the spot."""
     with ExitStack() as stack:
         stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, _stop))
@@ -25,8 +25,7 @@ def working(quiet: bool, compiles: bool = True) -> Iterator[None]:
             stack.enter_context(watching(None))
         else:
             stack.enter_context(watching(_bars(stack) if sys.stderr.isatty() else _log_lines()))
-            if compiles:
-                stack.enter_context(explaining_compilation(say))
+            stack.enter_context(explaining_compilation(say))
         yield
 
 

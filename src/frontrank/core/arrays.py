@@ -7,3 +7,4 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Seed = int | np.random.Generator | None
+Singles = NDArray[np.float32]

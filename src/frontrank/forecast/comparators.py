@@ -10,10 +10,10 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
-from frontrank.core.arrays import Floats, Ints
+from frontrank.core.arrays import Floats, Ints, Singles
 from frontrank.core.ranks import competition_ranks
 from frontrank.forecast.resnet import embed, load_resnet
-from frontrank.forecast.windows import Singles, Training
+from frontrank.forecast.windows import Training
 
 PIXELS, MARGIN, LINE_WIDTH = 224, 4, 2
 WARP_SHARE, MOST_WARP = 0.1, 500  # how far warping may shift a period

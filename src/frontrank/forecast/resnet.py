@@ -11,10 +11,9 @@ from jax import Array
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
-from frontrank.core.arrays import Floats
+from frontrank.core.arrays import Floats, Singles
 from frontrank.core.errors import DataError, SetupError
 from frontrank.core.messages import phrase
-from frontrank.forecast.windows import Singles
 
 REPOSITORY, FILE = "timm/resnet18.a1_in1k", "model.safetensors"
 IMAGENET_MEAN, IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)

@@ -19,15 +19,7 @@ from frontrank.forecast.series import Series, as_series
 from frontrank.forecast.windows import Prepared, prepare, usual_window
 from frontrank.output.document import Table
 
-EXTRA = (
-    "jax",
-    "optax",
-    "xgboost",
-    "dtaidistance",
-    "huggingface_hub",
-    "safetensors",
-    "platformdirs",
-)
+EXTRA = ("jax", "xgboost", "dtaidistance", "huggingface_hub", "safetensors")
 
 
 @with_any_options(ForecastOptions)
@@ -65,7 +57,7 @@ def select_forecast_features(frame: Any, *, options: ForecastOptions) -> Forecas
     half = max(len(prepared.names) // 2, 1)
     keep = require_count("keep", options.keep or half, most=series.values.shape[1])
 
-    # JAX and XGBoost take seconds to load, which a mistake in the table should not wait for.
+    # numba and XGBoost take a second to load, which a mistake in the table should not wait for.
     from frontrank.forecast.models import Models
 
     rivals = {}

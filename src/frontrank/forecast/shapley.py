@@ -3,12 +3,10 @@
 from math import comb
 from typing import NamedTuple
 
-import jax
 import numpy as np
 
-from frontrank.core.arrays import Floats
-from frontrank.forecast.networks import Weights, predict_coalitions
-from frontrank.forecast.windows import Singles
+from frontrank.core.arrays import Floats, Singles
+from frontrank.forecast.networks import predict_coalitions
 
 MOST_EXACT_PLAYERS = 8  # up to here, all coalitions are no more than the sampled ones
 PERMUTATIONS = 16
@@ -44,8 +42,6 @@ def choose_coalitions(players: int, rng: np.random.Generator) -> Coalitions:
     return sampled_coalitions(players, rng)
 
 
-def shapley_values(kind: str, weights: Weights, windows: Singles, coalitions: Coalitions) -> Floats:
+def shapley_values(kind: str, weights: Singles, windows: Singles, coalitions: Coalitions) -> Floats:
     """Each row sums to that window's output less the output with every feature at its mean."""
-    members = jax.device_put(coalitions.members)
-    payoffs = [np.asarray(predict_coalitions(kind, weights, each, members)) for each in windows]
-    return np.array(payoffs, dtype=float) @ coalitions.shares
+    return predict_coalitions(kind, weights, windows, coalitions.members) @ coalitions.shares

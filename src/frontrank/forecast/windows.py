@@ -5,15 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-from frontrank.core.arrays import Floats, Ints
+from frontrank.core.arrays import Floats, Ints, Singles
 from frontrank.core.errors import DataError
 from frontrank.data.shapes import copy_groups
 from frontrank.forecast.forms import Form, choose_form
 from frontrank.forecast.series import Series
-
-Singles = NDArray[np.float32]
 
 LEAST_TRAINING_WINDOWS = 16
 MOST_WINDOW_VALUES = 60_000_000

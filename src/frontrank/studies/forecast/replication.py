@@ -10,7 +10,8 @@ from frontrank.studies.forecast.series import DRIVERS, TARGET, planted_series
 
 
 def warm_up(settings: dict[str, Any]) -> None:
-    """JAX compiles for each shape of table, so a small one would fill no cache."""
+    frame = planted_series(40, 5, np.random.default_rng(0))
+    select_forecast_features(frame, TARGET, repetitions=1, epochs=1, n_jobs=1)
 
 
 def replicate(settings: dict[str, Any], seed: int) -> list[dict[str, Any]]:
