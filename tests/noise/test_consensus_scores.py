@@ -75,6 +75,20 @@ def test_constant_returns_count_a_poor_size_and_agree_between_the_sides():
     assert abs(scored(X, crowded).table["score"].corr(size)) < 0.25
 
 
+@pytest.mark.parametrize("columns_with_zeros", [1, 3])
+def test_constant_returns_take_outputs_that_some_units_lack(columns_with_zeros):
+    rng = np.random.default_rng(0)
+    outputs = rng.lognormal(0, 1, (150, 1)) * rng.lognormal(0, 0.5, (150, 3))
+    for column in range(columns_with_zeros):
+        outputs[column::7, column] = 0
+    u = np.abs(rng.normal(0, 0.25, 150))
+    cost = outputs @ [1, 2, 0.5] * np.exp(u + rng.normal(0, 0.03, 150))
+    scores = fr.analyse(cost, outputs, rts="crs").table["consensus"]
+    assert np.abs(scores - np.exp(-u)).mean() < 0.04
+    rescaled = fr.efficiency(cost, outputs * [1000, 1, 0.1], model="consensus", rts="crs")
+    np.testing.assert_allclose(rescaled.table["score"], scores, atol=1e-4)
+
+
 def test_context_is_not_held_against_a_unit():
     X, y, u = farms(200, noise=0.03)
     hills = pd.Series(np.arange(200) % 2, name="hills")
@@ -136,6 +150,7 @@ X, Y, _ = farms(30)
         (0 * X + 1, Y, {}, "do not differ in land and labour"),
         (X, Y, {"rts": "drs"}, "learns the returns to scale"),
         (X["land"], Y, {"rts": "crs"}, "three or more columns"),
+        (X.mul(Y.index > 0, axis=0), Y, {"rts": "crs"}, "Every input is 0 for"),
         (X, Y, {"reference": (X, Y)}, "takes no reference"),
     ],
 )

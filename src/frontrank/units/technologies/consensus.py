@@ -84,12 +84,18 @@ class Consensus(Stochastic):
         refuse_idle(data, columns)
         if self.rts != "crs":
             return
-        if data.fixed or len(columns.names) < 3 or columns.values.min() <= 0:
+        if data.fixed or len(columns.names) < 3 or columns.values.min() < 0:
             raise DataError(
                 phrase(
                     "With {rts='crs'}, {model='consensus'} works on ratios, so it needs three or "
-                    "more columns, all above 0 and none fixed. Use {model='stoned'}."
+                    "more columns, none negative and none fixed. Use {model='stoned'}."
                 )
+            )
+        if (idle := ~_sides(columns)[1].any(axis=1)).any():
+            side = "output" if self.orientation == "input" else "input"
+            raise DataError(
+                f"Every {side} is 0 for {data.describe_rows(idle)}, which leaves no size "
+                + phrase("to compare under {rts='crs'}. Drop those rows, or use {rts='vrs'}.")
             )
 
     def fitted(self, reference: Dataset, rng: np.random.Generator | None) -> ConsensusFrontier:
@@ -108,7 +114,7 @@ class Consensus(Stochastic):
             if drivers.shape[1] == 1:
                 bounded, drivers = drivers, bounded
                 orientation = "input" if orientation == "output" else "output"
-            size = np.exp(np.log(drivers).mean(axis=1, keepdims=True))
+            size = _size(drivers)[:, None]
             bounded, drivers = bounded / size, drivers / size
         sides = [_varying(drivers), _varying(bounded)]
         if all(each.size for each in sides):
@@ -146,6 +152,14 @@ def _sides(columns: DistanceColumns) -> tuple[Floats, Floats]:
     is_beside = columns.is_input if columns.orientation == "input" else columns.is_output
     fixed = [1 / each if each.min() > 0 else -each for each in values.T[is_given & is_beside]]
     return bounded, np.column_stack([values[:, is_given & ~is_beside], *fixed])
+
+
+def _size(amounts: Floats) -> Floats:
+    """Any index will do that doubles with all the amounts, and is never 0."""
+    if (is_positive := amounts.all(axis=0)).any():
+        return np.exp(np.log(amounts[:, is_positive]).mean(axis=1))
+    used = amounts[:, amounts.any(axis=0)]
+    return (used / used.mean(axis=0)).mean(axis=1)
 
 
 def _varying(columns: Floats) -> Floats:
