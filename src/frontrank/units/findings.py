@@ -56,7 +56,7 @@ def status_findings(model: Model, data: Dataset, table: pd.DataFrame) -> list[st
 
 
 def noun(data: Dataset) -> str:
-    return "units" if data.periods is None else "rows"
+    return ("unit" if data.periods is None else "row") + "s" * (len(data) != 1)
 
 
 def group_name(group: object) -> str:

@@ -76,8 +76,9 @@ def of_units(units: Mapping[str, Floats], names: pd.Index) -> list[str]:
         furthest = listing(
             f"{names[row]} ({percent(change[row])}{reasons[cause[row]]})" for row in rows
         )
+        known = int(np.isfinite(change).sum())
         sentences.append(
-            f"{marked.sum():,} of {np.isfinite(change).sum():,} units "
+            f"{marked.sum():,} of {known:,} unit{'s' * (known > 1)} "
             f"{'improved' if is_better else 'declined'}{f': {causes}' * bool(causes)}; "
             f"most in a period, on average: {furthest}."
         )
