@@ -66,27 +66,36 @@ def _chunks(rows: Rows) -> Iterator[pa.Buffer]:
     for start in range(0, len(rows.table), step):
         table = rows.table.iloc[start : start + step]
         numbers = pa.array(np.arange(len(table)) + start + 2).cast(pa.string())
-        cells = (_cells(table.iloc[:, at], look.xf_index) for at, look in enumerate(rows.looks))
-        lines = pc.binary_join_element_wise('<row r="', numbers, '">', *cells, "</row>", "")
-        yield pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_buffer()
+        pieces = (
+            piece
+            for at, look in enumerate(rows.looks)
+            for piece in _cells(table.iloc[:, at], look.xf_index)
+        )
+        lines = pc.binary_join_element_wise('<row r="', numbers, '">', *pieces, "</row>", "")
+        # Arrow holds the lines end to end.
+        yield lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()]
 
 
-def _cells(column: pd.Series, style: int | None) -> pa.Array:
+def _cells(column: pd.Series, style: int | None) -> list[pa.Array | str]:
+    """The pieces of each cell's markup, which are joined once for the whole row."""
     if infer_dtype(column, skipna=False) == "string" and not column.hasnans:
         with suppress(UnicodeError):
             texts = pa.array(column.to_numpy(object), pa.string())
             is_short = pc.max(pc.binary_length(texts)).as_py() <= LONGEST_TEXT
             if is_short and not pc.any(pc.match_substring_regex(texts, _AWKWARD)).as_py():
-                return pc.binary_join_element_wise(_INLINE.format(""), texts, _END, "")
+                return [_INLINE.format(""), texts, _END]
     if column.dtype.kind not in "fiu":
-        return pa.array([_cell(each) for each in column.tolist()], pa.string())
+        return [pa.array([_cell(each) for each in column.tolist()], pa.string())]
     numbers = pa.array(column.array, from_pandas=True)
-    opening = f'<c s="{style}"><v>' if style else "<c><v>"
-    cells = pc.binary_join_element_wise(opening, numbers.cast(pa.string()), "</v></c>", "")
-    if column.dtype.kind == "f" and np.isinf(column).any():
+    pieces = [f'<c s="{style}"><v>' if style else "<c><v>", numbers.cast(pa.string()), "</v></c>"]
+    is_endless = column.dtype.kind == "f" and np.isinf(column).any()
+    if not is_endless and not numbers.null_count:
+        return pieces
+    cells = pc.binary_join_element_wise(*pieces, "")
+    if is_endless:
         endless = pc.if_else(pc.greater(numbers, 0), _text("inf"), _text("-inf"))
         cells = pc.if_else(pc.is_inf(numbers), endless, cells)
-    return cells.fill_null("<c/>")
+    return [cells.fill_null("<c/>")]
 
 
 def _cell(value: Any) -> str:
