@@ -7,6 +7,8 @@ from scipy.optimize import minimize
 from scipy.stats import norm
 
 import frontrank as fr
+from frontrank.frontiers.stochastic.averaged.sample import Units
+from frontrank.frontiers.stochastic.swings import same_slopes
 from tests.noise.worlds import coverage, farm_panel, farms, mixed_farms, true_scores
 
 
@@ -60,7 +62,7 @@ def test_context_moves_the_mode_and_errors_come_from_the_hessian():
     rng = np.random.default_rng(4)
     slope = pd.Series(rng.normal(3, 1, 300), name="slope")
     y *= np.exp(-np.abs(rng.normal(0.3 * (slope - 2).clip(0), 0.25)))
-    result = sfa(X, y, context=slope)
+    result = sfa(X, y, context=slope, inefficiency="truncated-normal")
     terms = ["intercept", "land", "labour", "sigma_u", "sigma_v", "mu", "mu: slope"]
     table = result.details["coefficients"].set_index("term").loc[terms]
 
@@ -250,10 +252,50 @@ def test_swinging_harvests_do_not_turn_size_into_lasting_waste():
         for options in ({}, {"panel": "decay"})
     )
     assert np.corrcoef(np.log(size), asked.table["score"])[0, 1] < -0.8
-    assert asked.settings["panel"] == "decay"
-    assert any("lasting inefficiency mostly follows" in each for each in asked.warnings)
-    assert default.settings["panel"] == "independent"
-    assert default.table["score"].mean() > 0.75
+    assert any("may pass for lasting inefficiency" in each for each in asked.warnings)
+    assert default.settings["swings"] == "own slopes"
+    assert default.table["score"].mean() > 0.85
+
+
+def utilities(seed, swing, several_inputs=False):
+    """Cost follows the usual customers and energy, which grow. The weather moves energy alone."""
+    rng = np.random.default_rng(seed)
+    index = pd.MultiIndex.from_product([range(40), range(6)], names=["firm", "year"])
+    usual = rng.lognormal(0, 1, (40, 1, 1)) * rng.lognormal(0, 0.4, (40, 1, 2))
+    usual = usual * np.exp(0.03 * np.arange(6))[:, None] * rng.lognormal(0, 0.01, (40, 6, 2))
+    usual, u = usual.reshape(-1, 2), abs(rng.normal(0, 0.2, 40)).repeat(6)
+    seen = pd.DataFrame(usual * rng.lognormal(0, [0, swing], (240, 2)), index, ["a", "b"])
+    size = pd.Series(np.sqrt(usual.prod(axis=1)), index, name="size")
+    waste = np.exp(u + rng.normal(0, 0.03, 240))
+    return (seen.mul(waste, axis=0), size, u) if several_inputs else (size * waste, seen, u)
+
+
+@pytest.mark.parametrize("several_inputs", [False, True])
+@pytest.mark.parametrize("seed", range(2))
+def test_one_swinging_column_does_not_bend_the_frontier(seed, several_inputs):
+    X, Y, u = utilities(seed, 0.06, several_inputs)
+    result, published = (sfa(X, Y, "input", period="year", panel=p) for p in (None, "decay"))
+    assert np.abs(published.table["score"] - np.exp(-u)).mean() > 0.07
+    assert np.abs(result.table["score"] - np.exp(-u)).mean() < 0.04
+    assert abs(estimates(result)["trend"]) < 0.01
+    np.testing.assert_allclose(estimates(result)[["a", "b"]].abs(), 0.5, atol=0.1)
+    assert any("rests on those differences" in each for each in result.findings)
+
+
+def test_the_test_of_swings_has_its_size():
+    rng, units, times = np.random.default_rng(0), Units(np.arange(160) // 4), np.arange(160.0) % 4
+    p_values = []
+    for _ in range(400):
+        x = rng.normal(size=(40, 3)).repeat(4, axis=0) + rng.normal(0, [0, 0.1, 1], (160, 3))
+        y = x.sum(axis=1) + times + abs(rng.normal(size=40)).repeat(4) + rng.normal(0, 0.3, 160)
+        p_values.append(same_slopes(np.column_stack([y, x]), times[:, None], units).p_value)
+    assert 0.025 < np.mean(np.array(p_values) < 0.05) < 0.075
+
+
+def test_a_panel_whose_swings_tell_gets_the_published_model():
+    X, y, _ = farm_panel()
+    default, published = (sfa(X, y, period="year", panel=each) for each in (None, "decay"))
+    pd.testing.assert_frame_equal(default.table, published.table)
 
 
 def test_by_default_some_unit_comes_near_the_frontier():
@@ -263,5 +305,48 @@ def test_by_default_some_unit_comes_near_the_frontier():
     given = {"orientation": "input", "context": pd.Series(z, name="z")}
     assert sfa(x, y, inefficiency="truncated-normal", **given).table["score"].max() < 0.7
     found = sfa(x, y, **given)
-    assert found.settings["inefficiency"] == "exponential"
+    assert found.settings["typical_mode"] == 0
     assert found.table["score"].max() > 0.9
+
+
+@pytest.mark.parametrize(("mode", "n", "is_held"), [(0.0, 100, True), (0.3, 400, False)])
+def test_with_context_the_frontier_rises_only_on_clear_evidence(mode, n, is_held):
+    X, y, _ = farms(n, 7, noise=0.03 if mode else 0.2, scale=0.0)
+    rng = np.random.default_rng(7)
+    slope = pd.Series(rng.random(n), name="slope")
+    u = abs(rng.normal(mode * (0.5 + slope), 0.25 - mode / 3))
+    default, free = (
+        sfa(X, y * np.exp(-u), context=slope, inefficiency=law)
+        for law in (None, "truncated-normal")
+    )
+    bias = [(1 / each.table["score"] - np.exp(-u)).mean() for each in (default, free)]
+    assert ("typical_mode" in default.settings) == is_held
+    assert abs(bias[0]) < 0.05
+    assert bias[1] < -0.1 if is_held else bias[1] == bias[0]
+
+
+@pytest.mark.parametrize("model", ["sfa", "stoned"])
+@pytest.mark.parametrize("law", ["exponential", "uniform"])
+def test_intervals_hold_under_another_law(model, law):
+    held, trusting = [], []
+    for seed in range(3):
+        X, y, _ = farms(250, seed, noise=0.03, scale=0.0)
+        rng = np.random.default_rng(seed)
+        u = rng.exponential(0.25, 250) if law == "exponential" else rng.uniform(0, 0.7, 250)
+        default, named = (
+            fr.efficiency(X, y * np.exp(-u), model, orientation="output", inefficiency=each).table
+            for each in (None, "half-normal")
+        )
+        pd.testing.assert_series_equal(default["score"], named["score"])
+        held.append(coverage(default, np.exp(u)))
+        trusting.append(coverage(named, np.exp(u)))
+    assert np.mean(held) > max(0.9, np.mean(trusting) + 0.02)
+
+
+def test_intervals_follow_bends_that_the_form_lacks():
+    X, y, u = farms(1200, noise=0.02)
+    y *= np.exp(-0.3 * np.log(X["land"] / X["labour"]) ** 2)
+    table = sfa(X, y).table
+    errors = [np.abs(1 / table[name] - np.exp(-u)).mean() for name in ("averaged", "score")]
+    assert errors[0] < errors[1] / 3
+    assert coverage(table, np.exp(u)) > 0.92

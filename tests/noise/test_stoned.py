@@ -171,6 +171,16 @@ def test_refusals(options, message):
         stoned(*farms(30)[:2], **options)
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_few_units_with_many_columns_get_an_answer(seed):
+    X, y, u = farms(20, seed, noise=0.05, weights=(0.1, 0.1, 0.1, 0.1))
+    angles = np.random.default_rng(seed).dirichlet(np.ones(6), 20) ** 0.5
+    result = stoned(X, angles * y.to_numpy()[:, None])
+    assert result.scores.spans[0].frontier.fit.freedom > 17
+    assert any("too many" in each for each in result.warnings)
+    assert coverage(result.table, np.exp(u)) >= 0.85
+
+
 def test_tables_that_leave_nothing_to_split():
     X, y, _ = farms(30, noise=0.0, scale=0.0)
     with pytest.raises(fr.DataError, match="passes through nearly every unit"):

@@ -203,6 +203,8 @@ def _noise(model: Model, data: Dataset, settings: Settings, works: Sequence[str]
     )
     if settings.get("panel"):
         yield f"{COURSES[settings['panel']]}{cited(works, 'Battese and Coelli (1992)')}."
+    if swings := cited(works, "Mundlak"):
+        yield f"Swings about a unit's own means have slopes of their own{swings}."
     if data.context:
         effect = {
             "sfa": "The mode of inefficiency depends on",
@@ -210,6 +212,8 @@ def _noise(model: Model, data: Dataset, settings: Settings, works: Sequence[str]
         }.get(model.technology.name, "The frontier and the spread of the gaps to it depend on")
         work = cited(works, "Battese and Coelli (1995)", "Johnson")
         yield f"{effect} {setting_text([*data.context])}{work}."
+    if settings.get("typical_mode") == 0:
+        yield "That mode was held at 0 in the mean context."
     if zeros := cited(works, "Battese (1997)"):
         yield f"Zeros have a shift of their own{zeros}."
     yield f"The {level(settings)} intervals allow for doubt about how much of the gaps is noise."

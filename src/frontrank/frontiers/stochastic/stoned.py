@@ -6,14 +6,25 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from frontrank.core.arrays import Flags, Floats
+from frontrank.core.arrays import Flags, Floats, Ints
 from frontrank.frontiers.cnls.least_squares import Surface, fit_cnls
 from frontrank.frontiers.hulls.engine import project, solve
 from frontrank.frontiers.hulls.program import Hull, Rays
+from frontrank.frontiers.stochastic.accounts import Gaps, belief_from
 from frontrank.frontiers.stochastic.belief import Belief
 from frontrank.frontiers.stochastic.distance import DistanceColumns
-from frontrank.frontiers.stochastic.regression import Basis, Test, least_squares, skewness_test
-from frontrank.frontiers.stochastic.split import Split, by_moments, weighed_splits
+from frontrank.frontiers.stochastic.regression import (
+    Basis,
+    Misfit,
+    Test,
+    least_squares,
+    skewness_test,
+)
+from frontrank.frontiers.stochastic.split import Split, by_moments
+
+EXACT_FIT = 1e-4  # the residuals' size, in logs or against the largest amount
+# The variance about a formula counts as so many units, which matters where the surface leaves few.
+BORROWED = 3
 
 
 class Rows(NamedTuple):
@@ -56,7 +67,7 @@ class Fit:
     rows: Rows
     rts: str
     noise: str
-    law: str
+    law: str | None  # None takes the half-normal for the scores, and doubts it in the intervals
 
     @cached_property
     def _basis(self) -> Basis:
@@ -74,7 +85,12 @@ class Fit:
 
     @cached_property
     def residuals(self) -> Floats:
-        return self._residuals(self.rows, self.surface.factors)
+        residuals = self._residuals(self.rows, self.surface.factors)
+        return residuals * (np.abs(residuals).max() >= self.least_residual)
+
+    @property
+    def least_residual(self) -> float:
+        return EXACT_FIT * (self.rows.sizes.max() if self.noise == "additive" else 1.0)
 
     def _residuals(self, rows: Rows, factors: Floats) -> Floats:
         if self.noise == "additive":
@@ -96,15 +112,37 @@ class Fit:
 
     @cached_property
     def split(self) -> Split:
-        return by_moments(self.residuals, self.law)
+        return by_moments(self.residuals, self.law or "half-normal")
 
-    def belief(self, residuals: Floats, leverages: Floats) -> Belief:
-        centre = self.residuals.mean()
-        splits = weighed_splits(self.residuals - centre, self.surface.leverages, self.law)
-        return splits.belief(residuals - centre, leverages)
+    @property
+    def spare(self) -> float:
+        """The degrees of freedom behind `variance`."""
+        return len(self.residuals) - self.freedom + min(BORROWED, self._formula.freedom)
+
+    @property
+    def variance(self) -> float:
+        """Of the units about the true surface."""
+        rest, freedom = self._formula
+        borrowed = rest @ rest * BORROWED / max(freedom, BORROWED)
+        return float((self.residuals.var() * len(rest) + borrowed) / self.spare)
+
+    def belief(self, residuals: Floats, places: Ints | None) -> Belief:
+        """For the fitted rows at these `places`, or for other rows with these residuals."""
+        centre, leverages = self.residuals.mean(), self.surface.leverages
+        fitted = Gaps.held_out(self.residuals - centre, leverages)
+        if places is None:
+            asked = Gaps(residuals - centre, np.full(len(residuals), leverages.mean()))
+        else:
+            asked = Gaps(*(each[places] for each in fitted))
+        return belief_from(fitted, asked, self.variance, self.spare, self.law)
 
     def test(self) -> Test:
-        """Of no inefficiency, about a quadratic: convexity makes the fit's own residuals lean."""
+        """Of no inefficiency, about a formula: convexity makes the fit's own residuals lean."""
+        return skewness_test(self._formula.residuals)
+
+    @cached_property
+    def _formula(self) -> Misfit:
+        """Least squares on a quadratic in the logs, or with few units on the logs alone."""
         rows, is_additive = self.rows, self.noise == "additive"
         amounts = np.where(rows.columns.is_output[~rows.columns.is_price], -1, 1) * rows.usage
         shapes = amounts / np.abs(amounts).mean(axis=0).clip(1e-300)
@@ -118,7 +156,8 @@ class Fit:
         curved = columns[left] * columns[right]
         fits = len(curved) + len(columns) < len(sizes) / 3
         regressors = np.vstack([rows.controls, columns, curved[: len(curved) * fits]])
-        return skewness_test(least_squares(rows.columns.sign * sizes, regressors).residuals)
+        unit = rows.sizes.mean() if is_additive else 1.0
+        return least_squares(rows.columns.sign * unit * sizes, regressors)
 
     def effects(self) -> tuple[Floats, Floats]:
         """(shifts,): their coefficients and standard errors; NaN for any that cannot be told."""
@@ -127,8 +166,7 @@ class Fit:
         weights, unknown = (
             each[:, 1:] @ centring for each in (self._rotation, self._basis.unknown)
         )
-        variance = self.residuals @ self.residuals / (len(self.residuals) - self.freedom)
-        errors = np.sqrt(variance * (weights.T @ self.surface.unsure @ weights).diagonal())
+        errors = np.sqrt(self.variance * (weights.T @ self.surface.unsure @ weights).diagonal())
         values = self.surface.effects @ weights + (np.arange(len(centring)) < count) / max(count, 1)
         gaps = np.where(np.abs(unknown).sum(axis=0) > 1e-6, np.nan, 0.0)
         return values + gaps, errors + gaps

@@ -1,7 +1,7 @@
 """Stochastic frontier analysis as a model: what it takes, and what it refuses."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
@@ -14,28 +14,27 @@ from frontrank.data.checking import require_variables
 from frontrank.data.dataset import Dataset
 from frontrank.frontiers.stochastic.distance import DistanceColumns, times
 from frontrank.frontiers.stochastic.sfa.fit import Fit, Rows
-from frontrank.frontiers.stochastic.sfa.terms import Terms
+from frontrank.frontiers.stochastic.sfa.terms import MOST_CELLS, MOST_TERMS, Terms
 from frontrank.output.document import Table
 from frontrank.units.addition import Addition
 from frontrank.units.technologies.sfa_report import report, unit_elasticities
-from frontrank.units.technologies.stochastic import Stochastic, StochasticFrontier, context_of
+from frontrank.units.technologies.stochastic import (
+    SIGNIFICANCE,
+    Stochastic,
+    StochasticFrontier,
+    context_of,
+)
 from frontrank.units.technologies.technology import Estimates, Reaches, Span
 
 FORMS = {"cobb-douglas": "Cobb-Douglas", "translog": "translog"}
 SPARE_ROWS, LEAST_ZEROS = 6, 3
-MOST_TERMS, MOST_CELLS = 300, 50_000_000
-SECOND_LAW = phrase(
-    "Inefficiency is taken as exponential, since under {inefficiency='truncated-normal'} no unit "
-    "comes near the frontier, which leaves its height a guess."
-)
+EXACT_FIT = 1e-9  # the residuals' standard deviation
 
 
 @dataclass(frozen=True, eq=False)
 class SfaFrontier(StochasticFrontier):
     technology: "Sfa"
     fit: Fit
-    is_second_choice: bool = False  # after a lasting inefficiency that did not fit
-    is_second_law: bool = False  # after one under which no unit came near the frontier
 
     def estimates(self, data: Dataset, places: Ints | None) -> Estimates:
         fit, rows = self.fit, None
@@ -47,11 +46,11 @@ class SfaFrontier(StochasticFrontier):
         columns = self.technology.columns(data, self.points)
         table = columns.levels(frontier=np.exp(-columns.sign * residuals))
         table |= {"residual": residuals, "inefficiency": inefficiency}
-        return Estimates(efficiency, table, lambda: fit.belief(rows).take(kept))
+        trusts_law = self.technology.inefficiency is not None
+        return Estimates(efficiency, table, lambda: fit.belief(rows, trusts_law).take(kept))
 
     def report(self) -> Addition:
-        found = report(self.fit, self.points, self.is_second_choice)
-        return found._replace(findings=[*found.findings, *[SECOND_LAW] * self.is_second_law])
+        return report(self.fit, self.points)
 
     @property
     def finds_inefficiency(self) -> bool:
@@ -136,13 +135,15 @@ class Sfa(Stochastic):
         law = self.inefficiency or ("truncated-normal" if reference.context else "half-normal")
         decays = self._panel(reference) == "decay"
         fit = Fit.of(terms, rows, law, decays)
-        if self.inefficiency is None and fit.is_unanchored:  # The scores' level would be arbitrary.
-            fit = Fit.of(terms, rows, "exponential", decays)
-            return SfaFrontier(self, reference, fit, is_second_law=True)
-        if self.panel is None and fit.mistakes_columns_for_units:
-            by_row = replace(self, panel="independent").fitted(reference, rng)
-            if by_row.finds_inefficiency:
-                return replace(by_row, is_second_choice=True)
+        if fit.spread < EXACT_FIT:
+            raise DataError(
+                "One frontier passes through every unit, so there is neither noise nor "
+                "inefficiency to measure. Check that no column is worked out from the others."
+            )
+        if self.inefficiency is None:
+            fit = fit.anchored() or fit
+        if self.panel is None and (test := fit.swings_test) and test.p_value <= SIGNIFICANCE:
+            fit = Fit.of(terms, rows, law, decays, swinging=terms)
         return SfaFrontier(self, reference, fit)
 
     def addition(self, spans: Sequence[Span], reaches: Reaches, n_jobs: int | None) -> Addition:

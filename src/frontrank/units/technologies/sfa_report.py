@@ -35,6 +35,10 @@ CITATIONS = {
         "Battese and Coelli (1995). A model for technical inefficiency effects in a stochastic "
         "frontier production function for panel data. Empirical Economics 20, 325-332."
     ),
+    "swings": (
+        "Mundlak (1978). On the pooling of time series and cross section data. Econometrica 46, "
+        "69-85."
+    ),
     "zeros": "Battese (1997). Journal of Agricultural Economics.",
 }
 RETURNS = "returns to scale"
@@ -42,7 +46,7 @@ CLEAR = 0.01  # the p-value below which another form is advised
 NOTABLE_SLOPE, NOTABLE_SHARE = 0.02, 0.25
 
 
-def report(fit: Fit, data: Dataset, is_second_choice: bool) -> Addition:
+def report(fit: Fit, data: Dataset) -> Addition:
     terms, tests = fit.terms, hypotheses.hypothesis_tests(fit)
     coefficients, slopes = _coefficients(fit, data), elasticities(fit, terms.columns)
     by_term = coefficients.drop_duplicates("term", keep="last").set_index("term")
@@ -59,16 +63,18 @@ def report(fit: Fit, data: Dataset, is_second_choice: bool) -> Addition:
     settings = {"inefficiency": fit.inefficiency, "log_likelihood": fit.log_likelihood}
     settings["likelihood_ratio"] = fit.likelihood_ratio
     settings |= {} if data.periods is None else {"panel": panel}
+    settings |= {"swings": "own slopes"} if fit.swinging else {}
+    settings |= {"typical_mode": 0} if fit.is_anchored else {}
     settings |= {"context": [*data.context]} if data.context else {}
     findings = [
-        *_misfit_of_panel(fit, is_second_choice),
+        *_swings(fit),
         *_split(fit, tests.get(hypotheses.NO_INEFFICIENCY)),
         *_shape(fit, slopes, tests),
         *stochastic.side_findings(terms.columns),
         *_time(fit, by_term),
         *_context(fit, data, by_term, tests.get(hypotheses.NO_CONTEXT)),
     ]
-    cited = [True, True, fit.decays, bool(data.context), terms.has_zeros.any()]
+    cited = [True, True, fit.decays, bool(data.context), bool(fit.swinging), terms.has_zeros.any()]
     citations = [work for work, applies in zip(CITATIONS.values(), cited, strict=True) if applies]
     return Addition({}, findings, tables, settings, citations)
 
@@ -99,17 +105,24 @@ def _elasticity_table(slopes: Elasticities) -> Table:
     return Table("elasticities", frame.assign(wrong_sign=(slopes.by_row < 0).mean(axis=0)), caption)
 
 
-def _misfit_of_panel(fit: Fit, is_second_choice: bool) -> list[str]:
-    fault = "mostly follows the units' size and mix, which that model assumes it does not"
-    if is_second_choice:
-        remedy = phrase("For Battese and Coelli's model all the same, give {panel='decay'}.")
+def _swings(fit: Fit) -> list[str]:
+    if (test := fit.swings_test) is None or test.p_value > SIGNIFICANCE:
+        return []
+    fault = (
+        "A unit's ups and downs follow other slopes than the differences between units do "
+        f"({chance(test.p_value)})"
+    )
+    if fit.swinging:
         return [
-            Caution(f"Each row has its own inefficiency, since a lasting one {fault}. ", remedy)
+            f"{fault}, so the frontier rests on those differences. "
+            + phrase("For Battese and Coelli's model unchanged, give {panel='decay'}.")
         ]
-    if fit.mistakes_columns_for_units:
-        remedy = phrase("The scores may be far too harsh; prefer {model='consensus'}.")
-        return [Caution(f"The lasting inefficiency {fault}. ", remedy)]
-    return []
+    return [
+        Caution(
+            f"{fault}, so size and mix may pass for lasting inefficiency. ",
+            phrase("Leave out {panel=}, and the frontier rests on those differences.", panel=...),
+        )
+    ]
 
 
 def _split(fit: Fit, test: Test | None) -> list[str]:
@@ -131,6 +144,12 @@ def _split(fit: Fit, test: Test | None) -> list[str]:
         findings.append(
             "The best truncated normal law is its limit, the exponential (μ at −∞), so sigma_u "
             "is the mean of inefficiency."
+        )
+    if fit.is_anchored:
+        findings.append(
+            "In the mean context, most units are taken to be near the frontier, since the table "
+            "cannot fix its height otherwise. "
+            + phrase("To leave that free, give {inefficiency='truncated-normal'}.")
         )
     if fit.is_unanchored:
         findings.append(
@@ -178,7 +197,7 @@ def _shape(fit: Fit, slopes: Elasticities, tests: dict[str, Test]) -> list[str]:
         findings.append(
             Caution(warning, phrase("which the scores may count. Compare {form='translog'}."))
         )
-    if len(fit.basis.unknown):
+    if np.abs(fit.unknown).sum() > 1e-6:
         findings.append(
             "Some terms are combinations of others, so their coefficients are left empty. That "
             "does not affect the scores."

@@ -18,8 +18,7 @@ from frontrank.units.technologies.stoned_report import report
 from frontrank.units.technologies.technology import Estimates
 
 LEAST_ROWS, MOST_ROWS, MOST_COLUMNS = 10, 5000, 30
-LEAST_SPARE = 3  # rows, less the fit's degrees of freedom
-EXACT_FIT = 1e-4
+LEAST_SPARE = 3  # degrees of freedom, from which to learn the variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +32,7 @@ class StonedFrontier(StochasticFrontier):
 
     def estimates(self, data: Dataset, places: Ints | None) -> Estimates:
         fit, split, rows = self.fit, self.fit.split, self.technology.rows(data, self.points)
-        if places is None:
-            residuals = fit.residuals_of(rows)
-            leverages = np.full(len(data), fit.surface.leverages.mean())
-        else:
-            residuals, leverages = fit.residuals[places], fit.surface.leverages[places]
+        residuals = fit.residuals_of(rows) if places is None else fit.residuals[places]
         known, gaps = np.nan_to_num(residuals), 0 * residuals
         sign, is_additive = rows.columns.sign, fit.noise == "additive"
         units = rows.sizes if is_additive else np.ones(len(data))
@@ -57,7 +52,7 @@ class StonedFrontier(StochasticFrontier):
         return Estimates(
             efficiency + gaps,
             table | {"residual": residuals - split.mean, "inefficiency": inefficiency + gaps},
-            lambda: fit.belief(known, leverages).times(1 / units),
+            lambda: fit.belief(known, places).times(1 / units),
             link if is_additive else None,
         )
 
@@ -127,12 +122,11 @@ class Stoned(Stochastic):
             )
         if count < LEAST_ROWS:
             raise DataError(f"Too few units: StoNED needs at least {LEAST_ROWS}, not {count}.")
-        fit = Fit(rows, self.rts, self.noise, self.law)
-        scale = rows.sizes.max() if self.noise == "additive" else 1.0
-        if np.abs(fit.residuals).max() < EXACT_FIT * scale or count - fit.freedom < LEAST_SPARE:
+        fit = Fit(rows, self.rts, self.noise, self.inefficiency)
+        if fit.spare < LEAST_SPARE or fit.variance < fit.least_residual**2:
             raise DataError(
-                "A convex frontier passes through nearly every unit, which leaves nothing to tell "
-                + phrase("noise from inefficiency. Use fewer columns, or {model='sfa'}.")
+                "Even a simple formula passes through nearly every unit, which leaves nothing to "
+                "measure. Use fewer columns, and check that none is worked out from the others."
             )
         return StonedFrontier(self, reference, fit)
 

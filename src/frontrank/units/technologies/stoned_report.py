@@ -23,6 +23,10 @@ SHIFTS = (
     "efficient, root-n consistent StoNEZD method. Journal of Productivity Analysis 36, "
     "219-230."
 )
+EXACT = (
+    "The frontier passes through every unit, so all score 1. That does not show that all are "
+    "efficient: the intervals show what remains possible."
+)
 OVERFITTED = 0.5  # of the rows, as degrees of freedom
 
 
@@ -33,10 +37,10 @@ def report(fit: Fit, data: Dataset) -> Addition:
         np.append(values, [split.scale, split.noise]),
         np.append(errors, [np.nan, np.nan]),
     )
-    if split.scale == 0:
-        findings: list[str] = [
-            stochastic.no_inefficiency(skewness(fit.residuals - fit.residuals.mean()))
-        ]
+    if not fit.residuals.any():
+        findings: list[str] = [Caution(EXACT)]
+    elif split.scale == 0:
+        findings = [stochastic.no_inefficiency(skewness(fit.residuals - fit.residuals.mean()))]
     elif split.noise < 2 * LEAST_NOISE * fit.residuals.std():
         findings = [stochastic.no_noise()]
     else:

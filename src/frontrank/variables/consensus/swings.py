@@ -1,9 +1,7 @@
-"""Keep a panel's passing swings from flattening the frontier.
+"""Whether the ranking sets a panel's swings aside.
 
-Cost does not fall in a mild winter, nor a farm shrink with a bad harvest. A fit that trusts such
-swings finds that the drivers hardly matter, and credits steadier columns or lasting errors with the
-differences in size. Swings that do tell are the best evidence there is, so they are set aside only
-on strong grounds.
+Swings that do tell are the best evidence of what matters, and these frontiers bend. So it takes
+stronger grounds than SFA's test that all slopes are the same: a frontier that is clearly flatter.
 """
 
 from dataclasses import replace
@@ -15,6 +13,7 @@ from frontrank.data.shapes import standardised
 from frontrank.frontiers.stochastic.averaged.distance import Distance
 from frontrank.frontiers.stochastic.averaged.projection import orthonormal, unexplained
 from frontrank.frontiers.stochastic.averaged.sample import Sample
+from frontrank.frontiers.stochastic.swings import swings
 
 # The slope within units must fall short of that across them by so many standard errors, and by at
 # least this part.
@@ -60,10 +59,5 @@ def _columns(sample: Sample) -> Floats:
 
 
 def _swings(sample: Sample) -> Floats:
-    """The columns less each unit's means. What all units do in a period is growth, and no swing."""
     assert sample.units
-    columns, count = np.hstack([_columns(sample), sample.shifts]), 1 + sample.logs.shape[1]
-    swings = columns - sample.units.means(columns)[sample.units.codes]
-    # Rounding error is all that is left of a column that never changes within a unit.
-    swings *= swings.std(axis=0) > 1e-9
-    return unexplained(swings[:, :count].T, orthonormal(swings[:, count:])).T
+    return swings(_columns(sample), sample.shifts, sample.units)

@@ -1,19 +1,18 @@
 """A stochastic frontier fitted to a table, in the table's own terms."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-import pandas as pd
-from scipy.special import betaincc
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.core.errors import DataError
+from frontrank.frontiers.stochastic.accounts import Gaps, belief_from
+from frontrank.frontiers.stochastic.averaged.sample import Units
 from frontrank.frontiers.stochastic.belief import Belief
 from frontrank.frontiers.stochastic.distance import DistanceColumns
-from frontrank.frontiers.stochastic.regression import Basis
+from frontrank.frontiers.stochastic.regression import Basis, Test
 from frontrank.frontiers.stochastic.sfa.likelihood import DECAY, RATIO, SHAPE, Likelihood
 from frontrank.frontiers.stochastic.sfa.maximum import (
     LEAST_RATIO,
@@ -24,11 +23,13 @@ from frontrank.frontiers.stochastic.sfa.maximum import (
 from frontrank.frontiers.stochastic.sfa.newton import Summit
 from frontrank.frontiers.stochastic.sfa.terms import Linear, Terms
 from frontrank.frontiers.stochastic.sfa.uncertainty import belief, candidates
+from frontrank.frontiers.stochastic.swings import same_slopes, swings
 from frontrank.frontiers.stochastic.truncated import Truncated
 
-EXACT_FIT = 1e-9  # the residuals' standard deviation
+LEAST_SPARE_ROWS = 5
 UNTRUNCATED = 3.0  # standard deviations between 0 and the law's mode
-MOST_EXPLAINED, RARE = 0.5, 0.001
+# The gain in log-likelihood that frees the mode of inefficiency: a likelihood ratio at 1%.
+CLEAR_GAIN = 3.3
 
 
 class Rows(NamedTuple):
@@ -38,6 +39,16 @@ class Rows(NamedTuple):
     times: Floats  # (rows,)
     context: Floats  # (context columns, rows)
     units: Ints | None  # (rows,), numbered from 0, where a unit's inefficiency lasts
+
+    def regression(self, terms: Terms, swinging: Terms | None) -> tuple[Floats, Floats]:
+        """The response (rows,) and the regressors: those of `terms`, then the others' swings."""
+        response, regressors = terms.regression(self.columns, self.times)
+        if swinging is None:
+            return response, regressors
+        assert self.units is not None
+        columns = swinging.regression(self.columns, self.times)[1][1:].T
+        passing = swings(columns, self.times[:, None], Units(self.units))
+        return response, np.vstack([regressors, passing.T])
 
 
 class Prediction(NamedTuple):
@@ -59,19 +70,24 @@ class Fit:
     basis: Basis
     start: Floats  # (rank,): the coefficients of least squares
     spread: float  # of its residuals
+    swinging: Terms | None  # the terms again, if their swings have slopes of their own
+    is_anchored: bool = False  # as in `Search`
 
     @classmethod
-    def of(cls, terms: Terms, rows: Rows, inefficiency: str, decays: bool) -> Self:
-        response, regressors = terms.regression(rows.columns, rows.times)
+    def of(
+        cls,
+        terms: Terms,
+        rows: Rows,
+        inefficiency: str,
+        decays: bool,
+        swinging: Terms | None = None,
+    ) -> Self:
+        response, regressors = rows.regression(terms, swinging)
         basis = Basis.of(regressors)
         regressors = basis.rotation @ regressors
         start = np.linalg.solve(regressors @ regressors.T, regressors @ response).astype(float)
-        if (spread := float((response - start @ regressors).std())) < EXACT_FIT:
-            raise DataError(
-                "One frontier passes through every unit, so there is neither noise nor "
-                "inefficiency to measure. Check that no column is worked out from the others."
-            )
-        return cls(terms, rows, inefficiency, decays, basis, start, spread)
+        spread = float((response - start @ regressors).std())
+        return cls(terms, rows, inefficiency, decays, basis, start, spread, swinging)
 
     @cached_property
     def context_scales(self) -> tuple[Floats, Floats]:
@@ -81,7 +97,7 @@ class Fit:
         return origins, np.sqrt(np.square(context - origins).mean(axis=1, keepdims=True))
 
     def likelihood(self, rows: Rows) -> Likelihood:
-        response, regressors = self.terms.regression(rows.columns, rows.times)
+        response, regressors = rows.regression(self.terms, self.swinging)
         regressors, sign = self.basis.rotation @ regressors, rows.columns.sign
         residuals = sign * (response - self.start @ regressors) / self.spread
         origins, scales = self.context_scales
@@ -91,7 +107,7 @@ class Fit:
 
     @cached_property
     def search(self) -> Search:
-        return Search(self.likelihood(self.rows), self.inefficiency)
+        return Search(self.likelihood(self.rows), self.inefficiency, self.is_anchored)
 
     @cached_property
     def best(self) -> Summit | None:
@@ -138,23 +154,26 @@ class Fit:
         variance = (scales**2 * state.before.variance).mean() + (scales * state.before.mean).var()
         return float(variance / (1 + variance))
 
-    @cached_property
-    def mistakes_columns_for_units(self) -> bool:
-        """Whether the columns themselves explain most of what is taken to last in each unit.
+    def anchored(self) -> Self | None:
+        """With the mode of inefficiency at 0 in the mean context, unless the table wants it higher.
 
-        The panel models assume that they explain none. Where a column swings from period to period
-        and the others do not follow, the frontier flattens, and size passes for inefficiency.
+        A higher mode makes the law nearly normal. The likelihood then hardly tells it from noise,
+        and a gain within chance would move all scores far down.
         """
-        if self.best is None or (units := self.rows.units) is None:
-            return False
-        regressors = self.search.likelihood.columns[1:]
-        rows = pd.DataFrame(np.vstack([self.predict().residuals, regressors]).T)
-        means = rows.groupby(units).mean()
-        gaps, *columns = (means - means.mean()).to_numpy().T
-        slopes, _, rank, _ = np.linalg.lstsq(np.transpose(columns), gaps, rcond=1e-8)
-        explained, spare = np.square(slopes @ columns).sum() / (gaps @ gaps), len(gaps) - rank - 1
-        by_chance = betaincc(rank / 2, spare / 2, min(explained, 1.0))
-        return bool(explained > MOST_EXPLAINED and by_chance < RARE)
+        if self.best is None or self.best.state.parameters[SHAPE] <= 1:
+            return None
+        held = replace(self, is_anchored=True)
+        gain = self.search.merit(self.best) - held.search.merit(held.best)
+        return held if gain < CLEAR_GAIN or self.is_unanchored else None
+
+    @cached_property
+    def swings_test(self) -> Test | None:
+        """Of what a lasting inefficiency assumes: one frontier within units and across them."""
+        if (units := self.rows.units) is None:
+            return None
+        response, regressors = self.rows.regression(self.terms, None)
+        columns = np.vstack([response, regressors[1:]]).T
+        return same_slopes(columns, self.rows.times[:, None], Units(units))
 
     def _likelihood_of(self, rows: Rows | None) -> Likelihood:
         return self.search.likelihood if rows is None else self.likelihood(rows)
@@ -173,14 +192,55 @@ class Fit:
         law = Truncated(precision / scales**2, rate / scales)
         return Prediction(noise * residuals, law.moments().mean, law.expected_efficiency())
 
-    def belief(self, rows: Rows | None = None) -> Belief:
-        fits = candidates(self.search, self.best)
-        return belief(self._likelihood_of(rows), fits, self.spread, is_fitted=rows is None)
+    def belief(self, rows: Rows | None, trusts_law: bool) -> Belief:
+        """For the fitted rows, or for others."""
+        if not self.search.is_plain:
+            best = None if self.is_anchored else self.best  # The intervals leave the mode free.
+            fits = candidates(replace(self.search, is_anchored=False), best)
+            return belief(self._likelihood_of(rows), fits, self.spread, is_fitted=rows is None)
+        wide, kept = self._bends
+
+        def middle(rows: Rows | None) -> Floats:
+            return (1 - kept) * self._least_squares(rows) + kept * wide._least_squares(rows)
+
+        fitted = Gaps.held_out(*middle(None))
+        asked = fitted if rows is None else Gaps(*middle(rows))
+        law = self.inefficiency if trusts_law else None
+        return belief_from(fitted, asked, wide.variance, wide.freedom, law)
+
+    @property
+    def freedom(self) -> int:
+        """That least squares leaves."""
+        return len(self.rows.times) - len(self.start)
+
+    @property
+    def variance(self) -> float:
+        return self.spread**2 * len(self.rows.times) / self.freedom
+
+    def _least_squares(self, rows: Rows | None) -> Floats:
+        """(2, rows): the residuals and the leverages."""
+        columns = self._likelihood_of(rows).columns
+        leverages = np.einsum("ij,ij->j", columns[1:], columns[1:]) / self.search.rows
+        return np.array([self.spread * columns[0], leverages])
+
+    @property
+    def _bends(self) -> tuple["Fit", float]:
+        """The translog, and the part of its further bends that is not chance (James and Stein)."""
+        if (terms := self.terms.translog) and self.search.rows >= terms.count + LEAST_SPARE_ROWS:
+            wide = Fit.of(terms, self.rows, self.inefficiency, self.decays)
+            if added := self.freedom - wide.freedom:
+                gain = (self.spread**2 - wide.spread**2) * self.search.rows / added
+                if gain > wide.variance:
+                    return wide, 1 - wide.variance / gain
+        return self, 0.0
 
     @cached_property
     def coefficients(self) -> tuple[Floats, Floats]:
         """The regression's, and their covariance: that of least squares at an irregular maximum."""
-        rotation, first = self.basis.rotation, self.search.likelihood.sharpness
+        rotation, first = (
+            self.basis.rotation[:, : self.terms.count],
+            self.search.likelihood.sharpness,
+        )
         unit = self.spread * self.rows.columns.sign
 
         def of(parameters: Floats) -> Floats:
@@ -189,13 +249,18 @@ class Fit:
         if self.is_regular:
             return self._with_covariance(of)
         values = self.start @ rotation if self.best is None else of(self.best.state.parameters)
-        return values, rotation.T @ rotation * self.spread**2 / (self.search.rows - len(rotation))
+        return values, rotation.T @ rotation * self.spread**2 / self.freedom
+
+    @property
+    def unknown(self) -> Floats:
+        """(changes, terms): those of the frontier's coefficients that go unseen, or rows of 0."""
+        return self.basis.unknown[:, : self.terms.count]
 
     def estimated(self, quantities: Linear) -> tuple[Floats, Floats]:
         """Their values and covariance; NaN for any that the data cannot determine."""
         values, unsure = self.coefficients
         weights = quantities.weights.copy()
-        weights[np.abs(weights @ self.basis.unknown.T).sum(axis=1) > 1e-6] = np.nan
+        weights[np.abs(weights @ self.unknown.T).sum(axis=1) > 1e-6] = np.nan
         return quantities.offsets + weights @ values, weights @ unsure @ weights.T
 
     def law(self, context_names: list[str]) -> dict[str, tuple[float, float]]:

@@ -22,7 +22,7 @@ from frontrank.frontiers.stochastic.sfa.terms import Terms
 
 NO_INEFFICIENCY, NO_CONTEXT = "no inefficiency", "context has no effect"
 CONSTANT_RETURNS, COBB_DOUGLAS = "constant returns to scale", "Cobb-Douglas, against translog"
-MOST_TESTED_CELLS, MOST_TESTED_TERMS = 50_000_000, 300
+SAME_SLOPES = "same slopes within and across units"
 
 
 def hypothesis_tests(fit: Fit) -> dict[str, Test]:
@@ -31,11 +31,10 @@ def hypothesis_tests(fit: Fit) -> dict[str, Test]:
     if not terms.has_zeros.any():
         narrow, wide = (replace(terms, constant_returns=each) for each in (True, False))
         tests[CONSTANT_RETURNS] = f_test(_misfit(fit, narrow), _misfit(fit, wide))
-    narrow, wide = (
-        replace(terms, is_curved=np.full_like(terms.is_curved, each)) for each in (0, 1)
-    )
-    if wide.count <= min(MOST_TESTED_TERMS, MOST_TESTED_CELLS // fit.search.rows):
-        tests[COBB_DOUGLAS] = f_test(_misfit(fit, narrow), _misfit(fit, wide))
+    if terms.translog:
+        narrow = replace(terms, is_curved=np.zeros_like(terms.is_curved))
+        tests[COBB_DOUGLAS] = f_test(_misfit(fit, narrow), _misfit(fit, terms.translog))
+    tests[SAME_SLOPES] = fit.swings_test
     return {hypothesis: test for hypothesis, test in tests.items() if test}
 
 
@@ -64,7 +63,7 @@ def _of_inefficiency(fit: Fit) -> dict[str, Test | None]:
 
 
 def _misfit(fit: Fit, terms: Terms) -> Misfit:
-    response, regressors = terms.regression(fit.rows.columns, fit.rows.times)
+    response, regressors = fit.rows.regression(terms, fit.swinging)
     both = _whitened(fit, np.vstack([response, regressors, fit.search.likelihood.context]))
     return least_squares(both[0], both[1:])
 

@@ -29,6 +29,7 @@ class Search:
 
     likelihood: Likelihood
     inefficiency: str
+    is_anchored: bool = False  # whether the mode of inefficiency is at most 0 in the mean context
 
     @property
     def rows(self) -> int:
@@ -65,7 +66,7 @@ class Search:
             (LEAST_RATIO, NOISELESS[0]) if ratio is None else (ratio, ratio)
         )
         if len(likelihood.context) and upper[SHAPE] > lower[SHAPE]:
-            upper[SHAPE] = LARGEST_SHAPE
+            upper[SHAPE] = 1.0 if self.is_anchored else LARGEST_SHAPE
         return lower, upper
 
     def start(self, ratio: float, shape: float = 1.0, decay: float = 0.0) -> Floats:
@@ -100,8 +101,8 @@ class Search:
         bar = self.without_inefficiency + 1e-8
         if not self.leans_wrong:
             summits = [each for each in summits if each.state.value > bar] or summits
-        best = max(summits, key=self._merit)
-        if (self._merit(best) if self.leans_wrong else best.state.value) <= bar:
+        best = max(summits, key=self.merit)
+        if (self.merit(best) if self.leans_wrong else best.state.value) <= bar:
             return None
         if not is_verified(best):
             raise SolverError(
@@ -110,12 +111,14 @@ class Search:
             )
         return best
 
-    def _merit(self, summit: Summit) -> float:
+    def merit(self, summit: Summit | None) -> float:
         """A law whose shape can move always gains by cutting off at the outermost units.
 
         That gain is about 1 for each unit that the frontier can touch, and is no sign of a table
         without noise. So such a fit must gain more.
         """
+        if summit is None:
+            return self.without_inefficiency
         is_rigid = self.is_plain and self.inefficiency != "truncated-normal"
         is_suspect = is_noiseless(summit) and not is_rigid
         return summit.state.value - len(self.likelihood.columns) * is_suspect
@@ -127,7 +130,7 @@ class Search:
 
     def _starts(self) -> list[Floats]:
         low, high = SHAPES[self.inefficiency]
-        shapes = [0.0, 6.0, 40.0] if high > low else [low]
+        shapes = [0.0, 1.0] if self.is_anchored else [0.0, 6.0, 40.0] if high > low else [low]
         longest = np.abs(self.likelihood.times).max()
         decays = [-1.5 / longest, 1.5 / longest] if longest else [0.0]
         return [self.start(*each) for each in product([0.5, 4.0], shapes, decays)]

@@ -8,7 +8,7 @@ column is singled out to divide the others by.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,6 +16,8 @@ import numpy as np
 
 from frontrank.core.arrays import Flags, Floats
 from frontrank.frontiers.stochastic.distance import DistanceColumns
+
+MOST_TERMS, MOST_CELLS = 300, 50_000_000
 
 
 class Linear(NamedTuple):
@@ -82,6 +84,16 @@ class Terms:
     def count(self) -> int:
         straight, curved = (basis.shape[1] for basis in self._bases)
         return 1 + straight + curved * (curved + 1) // 2 + len(self._shifts)
+
+    @property
+    def is_too_large(self) -> bool:
+        return self.count > min(MOST_TERMS, MOST_CELLS // len(self.columns.values))
+
+    @cached_property
+    def translog(self) -> "Terms | None":
+        """With all second-order terms, unless those are too many."""
+        wide = replace(self, is_curved=np.ones_like(self.is_curved))
+        return None if wide.is_too_large else wide
 
     @property
     def _shifts(self) -> list[str]:
