@@ -5,11 +5,6 @@ min_version("9.27")
 ROOT = Path(workflow.basedir)
 STUDY_NAMES = sorted(path.stem for path in ROOT.glob("workflow/rules/*.smk"))
 
-for name in ["config", *STUDY_NAMES]:
-    if (ROOT / f"config/{name}.yaml").exists():
-
-        configfile: ROOT / f"config/{name}.yaml"
-
 
 include: "workflow/setup.smk"
 
@@ -20,17 +15,17 @@ for name in STUDY_NAMES:
 
 
 for name in config["own_studies"]:
-    add_study(name, **own_study(name, config))
+    add_study(name, takes=[], **own_study(name, config))
 
 
-for name, study in STUDIES.items():
+for name, asked in STUDIES.items():
 
     module:
         name: name
         snakefile:
             "workflow/study.smk"
         config:
-            {"study": study}
+            {"asked": asked}
 
     prefix = f"{name}_"
 
@@ -40,7 +35,7 @@ for name, study in STUDIES.items():
         name:
             name
         input:
-            study.new_receipts,
+            asked.new_receipts,
             getattr(rules, f"{name}_summary").output,
         localrule: True
 
@@ -49,12 +44,12 @@ for name, study in STUDIES.items():
             f"show_{name}"
         input:
             getattr(rules, name).input,
-            headline=study.folder / f"summary/{study.tables[0]}.md",
+            headline=asked.study.folder / f"summary/{asked.study.tables[0]}.md",
         log:
-            study.folder / "logs/show.log",
+            asked.study.folder / "logs/show.log",
         localrule: True
         conda:
-            study.environment
+            asked.environment
         shell:
             "tee {log:q} < {input.headline:q}"
 
@@ -66,5 +61,5 @@ rule all:
 
 
 onstart:
-    for study in STUDIES.values():
-        study.start()
+    for asked in STUDIES.values():
+        asked.start()

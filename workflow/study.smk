@@ -1,53 +1,56 @@
 # The rules of one study. The Snakefile uses them once for each: ranking_block, pca_summary, …
 
-study = config["study"]
+asked = config["asked"]
+folder = asked.study.folder
 
 
 # Parts are no rule's output: Snakemake deletes outputs before a job and after a failed one, and
 # finished work must stay. A job leaves a receipt in their place.
 rule block:
     input:
-        study.needs,
+        asked.needs,
     output:
-        study.folder / "logs/{run}/{job,[0-9]+}.done",
+        folder / "logs/{run}/{job,[0-9]+}.done",
     log:
-        study.folder / "logs/{run}/{job}.log",
+        folder / "logs/{run}/{job}.log",
     conda:
-        study.environment
+        asked.environment
     resources:
-        runtime=study.minutes,
-        mem_mb=study.megabytes,
+        runtime=asked.minutes,
+        mem_mb=asked.megabytes,
     params:
-        run=study.command("block"),
+        folder=lambda wildcards: folder,
     shell:
-        "{params.run} {wildcards.run:q} {wildcards.job} {output:q} 2>&1 | tee {log:q}"
+        'PYTHONPATH="$FRONTRANK_PATH" python -P -m frontrank.studies'
+        " block {params.folder:q} {output:q} 2>&1 | tee {log:q}"
 
 
 # The receipt of a run in which only the summary is out of date.
 rule unchanged:
     output:
-        touch(study.folder / "logs/{run}/none.done"),
+        touch(folder / "logs/{run}/none.done"),
     log:
-        study.folder / "logs/{run}/none.log",
+        folder / "logs/{run}/none.log",
     localrule: True
 
 
 rule summary:
     input:
-        study.receipts,
-        study.own_files,
+        asked.receipts,
+        asked.own_files,
     output:
-        study.tables_and_figures,
-        study.folder / "manifest.json",
+        [*map(asked.captioned, asked.study.results)],
+        folder / "manifest.json",
     log:
-        study.folder / "logs/summary.log",
+        folder / "logs/summary.log",
     retries: 0
     conda:
-        study.environment
+        asked.environment
     resources:
-        runtime=study.summary_minutes,
+        runtime=asked.summary_minutes,
         mem_mb=4000,
     params:
-        run=study.command("summary"),
+        folder=lambda wildcards: folder,
     shell:
-        "{params.run} {threads} 2>&1 | tee {log:q}"
+        'PYTHONPATH="$FRONTRANK_PATH" DASK_NUM_WORKERS={threads} python -P -m frontrank.studies'
+        " summary {params.folder:q} 2>&1 | tee {log:q}"

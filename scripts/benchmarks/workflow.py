@@ -14,11 +14,10 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import yaml
 from measure import print_table, run_command
 
-from frontrank.studies.framework.config import check_config
-from frontrank.studies.framework.parts import part_name, write_part
+from frontrank.studies.framework.config import load_config
+from frontrank.studies.framework.parts import write_part
 from frontrank.studies.framework.study import Study
 from frontrank.studies.ranking.plan import scenario_tasks
 from frontrank.studies.ranking.replication import replicate, warm_up
@@ -27,9 +26,9 @@ ROOT = Path(__file__).parents[2]
 METHODS = ["svf-pseudosamples", "svf-pfi", "svf-dov", "svf-br", "fdh-pseudosamples", "fdh-pfi"]
 LOAD = """
 import sys
-from frontrank.studies.framework.plan import Plan
+from frontrank.studies.framework.study import Study
 from frontrank.studies.framework.summary import Summary
-summary = Summary.of(Plan.load(sys.argv[1]))
+summary = Summary.of(Study.load(sys.argv[1]))
 """
 TABLES = f"""{LOAD}
 import dask
@@ -46,10 +45,10 @@ dd.read_parquet([part.path for part in summary.parts], columns=keys).groupby(key
 
 def planned(folder, **settings):
     """The ranking study's plan for a cluster."""
-    config = yaml.safe_load((ROOT / "config/config.yaml").read_text())
-    config |= {"results": str(folder), **settings}
-    check_config(config, [])
-    study = Study(name="ranking", config=config, tasks=scenario_tasks(config), tables=["accuracy"])
+    config = load_config([], {"results": str(folder), **settings})
+    study = Study(
+        name="ranking", config=config, tasks=[*scenario_tasks(config)], tables=["accuracy"]
+    )
     return study.planned(cores=None)
 
 
@@ -74,8 +73,7 @@ def invented(folder, **settings):
             **dict.fromkeys(["true_rank", "true_position"], true),
             **dict.fromkeys(["correct", "correct_with_ties"], positions == true),
         }
-        name = part_name(task.fingerprint(plan.config["seed"]), 0, first, last)
-        write_part(plan.parts_folder(task) / name, pa.table(columns), facts)
+        write_part(plan.stem(task), first, last, pa.table(columns), facts)
     return plan.folder
 
 
@@ -94,7 +92,7 @@ def aggregation(label, target, folder):
     peer_seconds, peer_memory = python("-c", PLAIN_DASK, folder)
     seconds, memory = python("-c", TABLES, folder)
     yield f"{label}: all tables", target, seconds, peer_seconds / seconds, memory
-    seconds, memory = python("-m", "frontrank.studies", "summary", folder, "1")
+    seconds, memory = python("-m", "frontrank.studies", "summary", folder)
     yield f"{label}: with figures and manifest", target, seconds, None, memory
     yield f"{label}: dask's read_parquet, one table", None, peer_seconds, 1, peer_memory
 
@@ -130,8 +128,7 @@ def job_sizes(label, folder, **settings):
         replicate(task.settings, 1)
         costs.append(time.process_time() - start)
     minutes = [sum(costs[b.task] * (b.last - b.first + 1) for b in job) / 60 for job in plan.jobs]
-    asked = max(map(plan.minutes, range(len(plan.jobs))))
-    return label, len(minutes), min(minutes), np.median(minutes), max(minutes), asked
+    return label, len(minutes), min(minutes), np.median(minutes), max(minutes)
 
 
 def main(folder, other=None):
@@ -156,7 +153,7 @@ def main(folder, other=None):
         job_sizes("A million replications", folder, replications=15_152),
         job_sizes("svf-br, 500 units", folder, methods=["svf-br"], scenarios=large),
     ]
-    print_table(["Aim: 5 to 30 minutes", "Jobs", "Least*", "Median*", "Most*", "Asked for"], rows)
+    print_table(["Aim: 5 to 30 minutes", "Jobs", "Least*", "Median*", "Most*"], rows)
 
 
 if __name__ == "__main__":

@@ -7,12 +7,10 @@ from pathlib import Path
 from textwrap import dedent
 
 import pandas as pd
-import yaml
-from snakemake.utils import update_config
 
 from frontrank.studies.efficiency.plan import efficiency_tasks
 from frontrank.studies.families.plan import families_tasks
-from frontrank.studies.framework.config import check_config, normalised, share_keys
+from frontrank.studies.framework.config import load_config
 from frontrank.studies.framework.job import run_job
 from frontrank.studies.framework.study import Study
 from frontrank.studies.framework.summary import Summary, summarise
@@ -31,24 +29,14 @@ TASKS = {
 }
 # What differs between two runs of one replication.
 INCIDENTAL = ["seconds", "child_seconds", "wall_seconds", "method_seconds", "libraries"]
-DEFAULTS = normalised(
-    {
-        key: value
-        for name in ("config", *STUDIES)
-        if (path := ROOT / f"config/{name}.yaml").exists()
-        for key, value in yaml.safe_load(path.read_text()).items()
-    }
-)
+DEFAULTS = load_config(STUDIES)
 
 
 def study(results, name="ranking", /, **changes):
-    config, changes = normalised(DEFAULTS) | {"results": str(results)}, normalised(changes)
-    update_config(config, changes)
-    check_config(config, STUDIES)
-    share_keys(config, STUDIES, changes)
-    if name in TASKS:
-        return Study(name=name, config=config, tasks=TASKS[name](config), tables=[])
-    return Study(name=name, config=config, **own_study(name, config))
+    config = load_config(STUDIES, {"results": str(results)} | changes)
+    declared = {"tasks": TASKS[name](config), "tables": []} if name in TASKS else None
+    declared = declared or own_study(name, config)
+    return Study(name=name, config=config, **declared | {"tasks": [*declared["tasks"]]})
 
 
 def plan(results, name="ranking", /, cores=1, **changes):

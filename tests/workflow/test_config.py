@@ -5,10 +5,10 @@ import yaml
 
 from frontrank import __version__
 from frontrank.core.errors import DataError
-from frontrank.studies.framework.config import share_keys
+from frontrank.studies.framework.config import load_config
 from frontrank.studies.ranking import published as paper
 from frontrank.variables.methods import METHODS
-from tests.workflow.support import ROOT, STATES, plan, study
+from tests.workflow.support import ROOT, STATES, STUDIES, plan, study
 
 
 def own_file(**changes):
@@ -114,17 +114,17 @@ def test_values_as_yaml_and_the_command_line_deliver_them(tmp_path):
 @pytest.mark.parametrize(
     ("typed", "from_files", "expected"),
     [
-        ({}, {}, 1000),
+        ({}, {"pca": {"replications": 1000}}, 1000),
         ({"replications": 2}, {}, 2),
         ({}, {"replications": 2}, 2),
-        ({}, {"replications": 2, "a": {"replications": 1000}}, 1000),
-        ({"replications": 2}, {"a": {"replications": 1000}}, 2),
+        ({}, {"replications": 2, "pca": {"replications": 1000}}, 1000),
+        ({"replications": 2}, {"pca": {"replications": 1000}}, 2),
     ],
 )
 def test_a_key_of_the_top_level_reaches_each_study_that_has_it(typed, from_files, expected):
-    config = {"replications": 2, "a": {"replications": 1000}, "b": {"seeds": 3}, "own_studies": {}}
-    share_keys(config, ["a", "b"], typed, from_files)
-    assert (config["a"], config["b"]) == ({"replications": expected}, {"seeds": 3})
+    config = load_config(STUDIES, from_files, {"methods": ["ecm"]} | typed)
+    assert config["pca"]["replications"] == expected
+    assert "methods" not in config["pca"]
 
 
 def test_families_take_the_methods_and_scenarios_that_are_named(tmp_path):
@@ -153,7 +153,7 @@ def test_vary_makes_every_combination(tmp_path):
 
 def test_design_and_reported_scenarios_are_apart_and_valid(tmp_path):
     design, reported = (
-        {task.factors["design"] for task in study(tmp_path, "efficiency", only=name).design.tasks}
+        {task.factors["design"] for task in study(tmp_path, "efficiency", only=name).tasks}
         for name in ("design", "reported")
     )
     assert design | reported == {*study(tmp_path).config["efficiency"]["scenarios"]}

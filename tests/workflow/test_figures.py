@@ -45,7 +45,7 @@ def test_each_cell_has_its_colour_and_labels_that_do_not_touch(design):
 
 def test_each_factor_has_a_panel_and_the_legend_counts_failures(design, tmp_path):
     figure = effects_figure(*design, ACCURACY)
-    Summary(plan(tmp_path, only=2), []).write_figure("effects", figure)
+    Summary(**vars(plan(tmp_path, only=2)), parts=[]).write_figure("effects", figure)
     ticks = {a.get_xlabel(): [tick.get_text() for tick in a.get_xticklabels()] for a in figure.axes}
     assert ticks == {name: [*map(str, levels)] for name, levels in LEVELS.items()}
     names = [text.get_text() for text in figure.legends[0].get_texts()]

@@ -72,7 +72,7 @@ def test_editing_one_of_our_methods_reruns_it_alone(checkout):
         "variables/steps/dual_objective.py",
         "variables/consensus/ranker.py",
         "studies/ranking/charts.py",
-        "studies/framework/plan.py",
+        "studies/framework/study.py",
     ):
         (package / name).write_bytes((package / name).read_bytes() + b"# edited\n")
     snakemake(checkout, *study, root=checkout)

@@ -218,6 +218,21 @@ def test_a_program_that_hangs_is_ended_with_its_children(here):
     assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
 
 
+def test_a_method_that_hangs_in_its_own_fork_is_ended(here):
+    body = "import os, time; len(X) == 12 and (os.fork(), time.sleep(600))"
+    summary = run(planned({"mine": function(body)}, 1, time_limit=0.3))
+    assert "time limit" in summary.failures["message"].item()
+
+
+def test_compiling_does_not_count_towards_the_time_limit(here):
+    body = (
+        "import time; from numba.core.compiler_lock import global_compiler_lock as compiling\n"
+        "    with compiling, compiling: time.sleep(1.2 * (len(X) == 12))\n"
+        "    return slopes(X, y)"
+    )
+    assert run(planned({"mine": function(body)}, 1, time_limit=1)).failures.empty
+
+
 def test_a_method_that_always_fails_still_gets_its_summary(here):
     found = summarised(planned({"mine": function("raise ValueError('not today')")}, 2, only=2))
     assert found["accuracy"][["accuracy", "failures"]].to_numpy().tolist() == [[0, 2]]

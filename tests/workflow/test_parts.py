@@ -13,7 +13,6 @@ from distributed import LocalCluster
 from frontrank import __version__
 from frontrank.core.errors import DataError
 from frontrank.studies.framework import frames
-from frontrank.studies.framework import summary as batching
 from frontrank.studies.framework.layout import latex, markdown
 from frontrank.studies.framework.parts import Part, write_part
 from frontrank.studies.framework.summary import Summary, summarise
@@ -34,7 +33,7 @@ def test_the_block_size_changes_nothing(summary, tmp_path, monkeypatch):
     assert len(whole.parts) < len(summary.parts)
     ours, theirs = (stored_rows(part.path for part in each.parts) for each in (summary, whole))
     pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
-    monkeypatch.setattr(batching, "BATCH", 1)
+    monkeypatch.setattr(frames, "BATCH", 1)
     for each in (summary, whole):
         for table, reference in zip(tables(each)[:2], expected, strict=False):
             pd.testing.assert_frame_equal(table, reference, check_exact=True)
@@ -72,11 +71,11 @@ def flip_a_bit(path, _):
 )
 def test_a_bad_part_fails_the_summary_by_name(summary, tmp_path, harm):
     shutil.copytree(summary.folder / "parts", tmp_path / "ranking/parts")
-    summary = Summary.of(plan(tmp_path, **SMALL))
+    summary = Summary.of(planned := plan(tmp_path, **SMALL))
     path = Path(summary.parts[4].path)
     harm(path, summary.parts[3].path)
     with pytest.raises(DataError, match=f"{path.name} is damaged"):
-        summarise(Summary.of(summary.plan))
+        summarise(Summary.of(planned))
     assert not (summary.folder / "summary/accuracy.csv").exists()
 
 
@@ -91,24 +90,23 @@ def test_a_write_that_fails_leaves_nothing(tmp_path, monkeypatch):
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
-def read(parts, columns):
-    named = [part._replace(path=str(part.path)) for part in parts]
-    return frames.dask_frame(named, columns, with_failures=False).compute()
+def read(folder, tables, columns):
+    parts = [
+        Part(str(write_part(folder / ("0" * 12), n, n, pa.table(table), {})), n, n)
+        for n, table in enumerate(tables, 1)
+    ]
+    return frames.dask_frame(parts, columns, with_failures=False).compute()
 
 
 def test_parts_may_differ_in_their_columns(tmp_path):
-    parts = [Part(tmp_path / f"0_{n}-{n}.parquet", n, n) for n in (1, 2)]
-    write_part(parts[0].path, pa.table({"a": [1], "b": [None]}), {})
-    write_part(parts[1].path, pa.table({"a": [0.5], "b": ["text"], "c": [2.0]}), {})
+    tables = [{"a": [1], "b": [None]}, {"a": [0.5], "b": ["text"], "c": [2.0]}]
     expected = pd.DataFrame({"a": [1.0, 0.5], "b": [None, "text"], "c": [None, 2.0]})
-    pd.testing.assert_frame_equal(read(parts, [*expected]), expected, check_dtype=False)
-    assert read(parts, ["c"])["c"].sum() == 2
+    pd.testing.assert_frame_equal(read(tmp_path, tables, [*expected]), expected, check_dtype=False)
+    assert read(tmp_path, tables, ["c"])["c"].sum() == 2
 
 
 def test_lists_stay_lists(tmp_path):
-    part = Part(tmp_path / "0_1-1.parquet", 1, 1)
-    write_part(part.path, pa.table({"path": [[0.5, 2.0]]}), {})
-    assert list(read([part], None)["path"].iloc[0]) == [0.5, 2.0]
+    assert list(read(tmp_path, [{"path": [[0.5, 2.0]]}], None)["path"].iloc[0]) == [0.5, 2.0]
 
 
 def test_a_distributed_cluster_gives_the_same_tables(summary):
@@ -117,7 +115,7 @@ def test_a_distributed_cluster_gives_the_same_tables(summary):
     )
     with cluster:
         config = summary.config | {"dask_scheduler": cluster.scheduler_address}
-        summarise(replace(summary, plan=replace(summary.plan, config=config)))
+        summarise(replace(summary, config=config))
         assert cluster.scheduler.n_tasks > 0
     stored = pd.read_parquet(summary.folder / "summary/accuracy.parquet")
     pd.testing.assert_frame_equal(stored, tables(summary)[1], check_exact=True)
@@ -126,7 +124,7 @@ def test_a_distributed_cluster_gives_the_same_tables(summary):
 def test_a_wrong_scheduler_address_is_named(summary):
     config = summary.config | {"dask_scheduler": "nonsense://127.0.0.1"}
     with pytest.raises(DataError, match="dask_scheduler"):
-        summarise(replace(summary, plan=replace(summary.plan, config=config)))
+        summarise(replace(summary, config=config))
 
 
 def test_names_stay_text_in_latex():

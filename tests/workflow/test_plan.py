@@ -2,6 +2,7 @@ import shutil
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -9,8 +10,9 @@ from hypothesis import strategies as st
 
 from frontrank.core.errors import DataError
 from frontrank.studies.framework import job
+from frontrank.studies.framework.rules import StudyRules
 from frontrank.studies.framework.study import Study
-from frontrank.studies.framework.task import Progress, Task
+from frontrank.studies.framework.task import Task
 from tests.workflow.support import DEFAULTS, STATES, contents, pending, plan, run, study
 
 SMALL = {"only": [2, 3], "methods": ["fdh-pfi"], "replications": 3, "replications_per_job": 2}
@@ -29,8 +31,7 @@ def test_jobs_hold_each_replication_once_and_about_equal_work(sizes, cores):
         Task(case=str(number), settings={}, replications=count, seconds=seconds)
         for number, (count, seconds) in enumerate(sizes)
     ]
-    design = Study(name="any", config=DEFAULTS, tasks=tasks, tables=[]).design
-    packed = design.packed([Progress([(1, task.replications)]) for task in tasks], cores)
+    packed = Study(name="any", config=DEFAULTS, tasks=tasks, tables=[]).planned(cores)
     held = Counter((c, n) for c, _, first, last in pending(packed) for n in range(first, last + 1))
     assert held == Counter((task.case, n + 1) for task in tasks for n in range(task.replications))
     assert max(minutes_of_work(packed)) <= 15 + max(task.seconds for task in tasks) / 60 + 1e-6
@@ -42,7 +43,9 @@ def test_jobs_suit_a_cluster_however_cheap_or_dear_the_method(tmp_path):
     for changes in (dear, {"replications": 15_152}):
         planned = plan(tmp_path, cores=None, **changes)
         assert 5 <= min(minutes_of_work(planned)) <= max(minutes_of_work(planned)) <= 15
-        assert max(map(planned.minutes, range(len(planned.jobs)))) <= 60
+        rules = SimpleNamespace(plan=planned)
+        jobs = (SimpleNamespace(job=number + 1) for number in range(len(planned.jobs)))
+        assert max(StudyRules.minutes(rules, job, attempt=1) for job in jobs) <= 60
 
 
 def test_only_svf_as_published_is_taken_to_be_dear_on_large_tables(tmp_path):

@@ -142,9 +142,17 @@ def test_a_damaged_part_is_named_and_only_it_is_redone(copy):
     assert pending(plan(copy / "results", **SMALL)) == [("2", "svf-pseudosamples", 1, 2)]
 
 
-def test_a_mistake_stops_before_any_job(tmp_path):
-    printed = snakemake(tmp_path, "--cores", "1", "--config", "replicatons=2", succeeds=False)
-    assert "Config key replicatons: there is no such key" in printed
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ("replicatons=2", "replicatons: there is no such key"),
+        ("methods=svf-dvo", "methods: Unknown method 'svf-dvo'"),  # found only in planning
+    ],
+)
+def test_a_mistake_stops_before_any_job_with_one_message(tmp_path, given, message):
+    printed = snakemake(tmp_path, "--cores", "1", "--config", given, succeeds=False)
+    assert printed.splitlines()[-1].startswith(f"Error: Config key {message}")
+    assert not re.search("Traceback|Exception|, line ", printed)
     assert not (tmp_path / "results").exists()
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from frontrank import rank_inputs, read_dataset
-from frontrank.studies.framework import summary as batching
+from frontrank.studies.framework import frames, job
 from frontrank.studies.framework.summary import summarise
 from frontrank.studies.ranking import published as paper
 from frontrank.studies.ranking.summary import tables
@@ -68,11 +68,13 @@ def test_the_tables_agree_with_plain_pandas(tmp_path):
 
 
 def test_differences_are_paired_by_replication_in_any_batches(tmp_path, monkeypatch):
-    monkeypatch.setattr(batching, "BATCH", 1)
-    monkeypatch.setattr(batching, "PART_REPLICATIONS", 4)
+    monkeypatch.setattr(frames, "BATCH", 1)
+    for module in (frames, job):
+        monkeypatch.setattr(module, "PART_REPLICATIONS", 4)
     sweep = {"weights": [0.3, 0.3, 0.1], "vary": {"n": [8, 12]}}
     methods = ["fdh-pfi", "log-regression"]
     summary = run(plan(tmp_path, methods=methods, scenarios={"s": sweep}, only="s", replications=9))
+    assert len(frames.batches(summary.parts)) == 2 * 3
     _, accuracy, _, comparisons = tables(summary)
     rows = summary.read().compute()
     each = rows.pivot_table("correct_with_ties", ["case", "replication"], "method")

@@ -20,7 +20,6 @@ rule forecast_weights:
     localrule: True
     conda:
         STUDIES["forecast"].environment
-    params:
-        python=PYTHON,
     shell:
-        "{params.python} -m frontrank.studies.forecast.weights {output:q} 2>&1 | tee {log:q}"
+        'PYTHONPATH="$FRONTRANK_PATH" python -P -m frontrank.studies.forecast.weights'
+        " {output:q} 2>&1 | tee {log:q}"

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from frontrank.core.errors import DataError
+from frontrank.studies.families import SET
 from frontrank.studies.framework.config import under_key
 from frontrank.studies.framework.design import chosen_cells
 from frontrank.studies.framework.task import DESIGN, Task
 from frontrank.studies.own.scenarios import process_of
 from frontrank.studies.ranking.plan import keywords_of, rankers, ranking_task
-
-SET = "set"
 
 
 def families_tasks(config: dict[str, Any]) -> Iterator[Task]:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from frontrank.studies.families.plan import SET
+from frontrank.studies.families import SET
 from frontrank.studies.framework.charts import Shown, effects_figure
 from frontrank.studies.framework.layout import over_scenarios, pairs_of_methods
 from frontrank.studies.framework.measures import Measures, factors_of

@@ -1,1 +1,1 @@
-"""What all studies share: the plan, the job that runs one block, the summary and its manifest."""
+"""What all studies share: their plan, the jobs that run it, the summary and its manifest."""

@@ -1,10 +1,15 @@
-"""Check the workflow's config against its schemas, and name the key of a mistake."""
+"""Load the workflow's config, check it against its schemas, and name the key of a mistake.
+
+Snakemake's own `configfile` takes scenario 8 and "8" for two. Its `validate` finds no schema that
+is not a file, and refuses the numbers inside `--config` values, which it leaves as text.
+"""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 from functools import cache, reduce
 from operator import getitem
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -13,8 +18,9 @@ from jsonschema.exceptions import best_match
 from jsonschema.validators import extend
 from referencing import Registry, Resource
 from referencing.jsonschema import DRAFT202012
+from snakemake.utils import update_config
 
-from frontrank.core.errors import DataError
+from frontrank.core.errors import DataError, blaming
 from frontrank.core.messages import suggestion
 from frontrank.studies.framework.declared import DECLARED
 from frontrank.studies.framework.sources import CHECKOUT
@@ -27,61 +33,41 @@ _TYPES = Draft202012Validator.TYPE_CHECKER.redefine("integer", lambda _, value: 
 Validator = extend(Draft202012Validator, type_checker=_TYPES)
 
 
-def check_config(config: dict[str, Any], studies: Iterable[str]) -> None:
-    """Check in place. The key of each study follows `<study>.schema.yaml`, if there is one."""
+def default_files(studies: Sequence[str]) -> list[Path]:
+    return [*filter(Path.exists, (CHECKOUT / f"config/{n}.yaml" for n in ("config", *studies)))]
+
+
+def load_config(studies: Sequence[str], *layers: dict[str, Any]) -> dict[str, Any]:
+    """The defaults under what the user gave, in `layers` of which the last wins."""
+    config: dict[str, Any] = {}
+    for layer in [*map(_read, default_files(studies)), *layers]:
+        update_config(config, _normalised(layer))
     schema = _schema("config.schema.yaml").contents
     files = {name: f"{name}.schema.yaml" for name in studies}
     own = {name: {"$ref": file} for name, file in files.items() if (SCHEMAS / file).exists()}
-    config.update(checked(config, schema | {"properties": schema["properties"] | own}))
+    config = checked(config, schema | {"properties": schema["properties"] | own})
+    # A key that is given at the top level holds for every study, unless given for it as well.
+    for path in [*([n] for n in studies), *(["own_studies", n] for n in config["own_studies"])]:
+        section = _at(config, path)
+        for key in filter(section.__contains__, SHARED):
+            giving = [layer for layer in layers if key in layer or key in _at(layer, path)]
+            if giving and key not in _at(giving[-1], path):
+                section[key] = config[key]
+    return config
 
 
-def checked(value: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
-    """A schema may refer to another by its file name, and to those of `DECLARED`."""
+def checked(value: Any, schema: dict[str, Any], at: Sequence[str] = ()) -> Any:
+    """For a value `at` this key. A schema may refer to another by its file, or to `DECLARED`."""
     validator = Validator(schema, registry=Registry(retrieve=_schema))  # type: ignore[call-arg]
-    value = normalised(value)
-    while errors := list(validator.iter_errors(value)):
+    while errors := list(validator.iter_errors(value := _normalised(value, *at))):
         if not any(_convert(value, error) for error in errors):
-            raise DataError(_describe(best_match(errors)))
-        value = normalised(value)
+            raise DataError(_describe(best_match(errors), at))
     return value
 
 
-def checked_at(path: Sequence[str], value: Any, reference: str) -> Any:
-    """Check a value that stands, or was made from what stands, at this key of the config."""
-    schema: dict[str, Any] = {"$ref": reference}
-    for key in reversed(path):
-        value, schema = {key: value}, {"properties": {key: schema}}
-    return reduce(getitem, path, checked(value, schema))
-
-
-def share_keys(config: dict[str, Any], studies: Iterable[str], *layers: dict[str, Any]) -> None:
-    """What the user gives at the top level holds for every study, unless given for it as well.
-
-    `layers` hold what was given, the one that wins first.
-    """
-    for path in [
-        *([name] for name in studies),
-        *(["own_studies", n] for n in config["own_studies"]),
-    ]:
-        section, *given = (
-            reduce(lambda held, key: held.get(key) or {}, path, each) for each in (config, *layers)
-        )
-        for key in filter(section.__contains__, SHARED):
-            for layer, own in zip(layers, given, strict=True):
-                if key in own:
-                    break
-                if key in layer:
-                    section[key] = config[key]
-                    break
-
-
-@contextmanager
-def under_key(*path: str) -> Iterator[None]:
+def under_key(*path: str) -> AbstractContextManager[None]:
     """Blame this key of the config for a DataError within the block."""
-    try:
-        yield
-    except DataError as error:
-        raise DataError(_mistake(path, str(error))) from None
+    return blaming(_key(path))
 
 
 def spelt_value(value: Any) -> Any:
@@ -96,61 +82,64 @@ def spelt_value(value: Any) -> Any:
     return {"true": True, "false": False, "null": None}.get(value.lower(), value)
 
 
-def normalised(value: Any, path: tuple[str | int, ...] = ()) -> Any:
-    """Fit for JSON, in which settings are hashed and sent to jobs."""
+def _normalised(value: Any, *path: str | int) -> Any:
+    """A copy that is fit for JSON, in which settings are hashed and sent to jobs."""
     if isinstance(value, dict):
         entries: dict[str, Any] = {}
         # Scenario 2 has a number for its name in YAML, but text in JSON and on the command line.
         for key, entry in value.items():
-            earlier = entries.get(str(key))
-            both = isinstance(earlier, dict) and isinstance(entry, dict)
-            entries[str(key)] = earlier | entry if both else entry
-        return {key: normalised(entry, (*path, key)) for key, entry in entries.items()}
+            update_config(entries, {str(key): _normalised(entry, *path, str(key))})
+        return entries
     if isinstance(value, list):
-        return [normalised(item, (*path, index)) for index, item in enumerate(value)]
+        return [_normalised(item, *path, index) for index, item in enumerate(value)]
     if isinstance(value, float) and not math.isfinite(value):
-        raise DataError(_mistake(path, f"{value} is not a finite number."))
+        raise DataError(f"{_key(path)}: {value} is not a finite number.")
     return value
 
 
-def _mistake(path: Sequence[str | int], problem: str) -> str:
+def _at(config: dict[str, Any], path: Sequence[str]) -> dict[str, Any]:
+    return reduce(lambda held, key: held.get(key) or {}, path, config)
+
+
+def _key(path: Sequence[str | int]) -> str:
     key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
-    return f"Config key {key.removeprefix('.')}: {problem}"
+    return f"Config key {key.removeprefix('.')}"
+
+
+def _read(path: Path) -> Any:
+    return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
 @cache
 def _schema(name: str) -> Resource[Any]:
-    if name in DECLARED:
-        return DRAFT202012.create_resource(DECLARED[name]())
-    schema = yaml.load((SCHEMAS / name).read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    schema = DECLARED[name]() if name in DECLARED else _read(SCHEMAS / name)
     schema.pop("$schema", None)  # or jsonschema would return to its own validator there
     return DRAFT202012.create_resource(schema)
 
 
-def _describe(error: ValidationError) -> str:
-    path = list(error.absolute_path)
+def _describe(error: ValidationError, at: Sequence[str]) -> str:
+    path = [*at, *error.absolute_path]
     value: Any = error.instance
     rules: Any = error.schema
-    if error.validator == "additionalProperties" and "properties" in rules:
-        known = rules["properties"]
-        unknown = next(str(key) for key in value if key not in known)
+    if error.validator == "additionalProperties" and (known := rules.get("properties")):
+        unknown = next(key for key in value if key not in known)
         hint = suggestion(unknown, known) or f" Known keys: {', '.join(known)}."
-        return _mistake([*path, unknown], f"there is no such key.{hint}")
+        return f"{_key([*path, unknown])}: there is no such key.{hint}"
     if error.validator == "required":
         missing = next(key for key in rules["required"] if key not in value)
-        return _mistake([*path, missing], "it is required, but missing.")
+        return f"{_key([*path, missing])}: it is required, but missing."
     hint = suggestion(value, map(str, rules["enum"])) if error.validator == "enum" else ""
-    return _mistake(path, f"{error.message}.{hint}")
+    return f"{_key(path)}: {error.message}.{hint}"
 
 
-def _convert(config: dict[str, Any], error: ValidationError) -> bool:
+def _convert(config: Any, error: ValidationError) -> bool:
     """Where a value has the wrong type, take the number or list that it spells. Say if it did.
 
     YAML reads 1e-3 as text, and Snakemake does so with every number inside a `--config` value.
     """
     if any(_convert(config, cause) for cause in error.context or ()):
         return True
-    if error.validator != "type":
+    if error.validator != "type" or not error.absolute_path:
         return False
     given, wanted = error.instance, str(error.validator_value)
     value = spelt_value(given)
@@ -162,8 +151,5 @@ def _convert(config: dict[str, Any], error: ValidationError) -> bool:
     elif type(value) is type(given):
         return False
     *parents, key = error.absolute_path
-    holder: Any = config
-    for step in parents:
-        holder = holder[step]
-    holder[key] = value
+    reduce(getitem, parents, config)[key] = value
     return True

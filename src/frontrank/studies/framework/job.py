@@ -1,122 +1,93 @@
 """Run one job's blocks of replications, and store them as Parquet parts while they come."""
 
-import platform
 import time
-from functools import cache
+from collections.abc import Sequence
+from contextlib import closing
 from itertools import groupby
-from pathlib import Path
-from typing import Any
 
-import pandas  # noqa: F401 (pyarrow needs it, and workers inherit it)
 import pyarrow as pa
 
 from frontrank import __version__
 from frontrank.core.errors import DataError, SetupError
 from frontrank.studies.framework.fingerprints import replication_seed
-from frontrank.studies.framework.parts import FORMAT_VERSION, part_name, write_part
-from frontrank.studies.framework.plan import Block, Plan
+from frontrank.studies.framework.frames import COMMON
+from frontrank.studies.framework.manifest import processor
+from frontrank.studies.framework.packing import Span
+from frontrank.studies.framework.parts import FORMAT_VERSION, PART_REPLICATIONS, write_part
 from frontrank.studies.framework.sources import Sources
+from frontrank.studies.framework.study import Study
 from frontrank.studies.framework.task import Task
 from frontrank.studies.framework.worker import Outcome, Worker
 
-# A part is closed after so long, and at each multiple of so many replications.
-PART_SECONDS, PART_REPLICATIONS = 120, 10_000
-COMMON = {
-    "case": pa.string(),
-    "method": pa.string(),
-    "replication": pa.int64(),
-    "seed": pa.int64(),
-    "seconds": pa.float64(),
-    "child_seconds": pa.float64(),
-    "wall_seconds": pa.float64(),
-    "failure": pa.string(),
-    "cpu": pa.string(),
-    "libraries": pa.string(),
-    "package_version": pa.string(),
-    "format_version": pa.int64(),
-}
+PART_SECONDS = 120
 
 
-def run_job(plan: Plan, number: int) -> list[str]:
+def run_job(study: Study, number: int) -> list[str]:
     """Returns what kept methods from running, which more time or memory would not mend."""
-
-    def code_of(block: Block) -> tuple[str, list[str]]:
-        return plan.tasks[block.task].method, plan.tasks[block.task].own_files
-
-    problems = []
-    for (method, _), (*blocks,) in groupby(plan.jobs[number], code_of):
-        worker = Worker(plan.replicate, plan.tasks[blocks[0].task], plan.shared("time_limit"))
+    sources, problems = Sources(), []
+    # An earlier attempt may have finished some of it.
+    spans = [
+        (study.tasks[task], span)
+        for task, first, last, _ in study.jobs[number]
+        for span in study.progress(study.tasks[task], sources, first, last).missing
+    ]
+    for (method, _), own in groupby(spans, lambda each: (each[0].method, each[0].own_files)):
         try:
-            for block in blocks:
-                _run_block(plan, block, worker)
+            _run(study, [*own])
         except (DataError, SetupError) as error:
             problems.append(f"{method} could not run: {error}")
-        finally:
-            worker.stop()
     return problems
 
 
-def _run_block(plan: Plan, block: Block, worker: Worker) -> None:
-    """An earlier attempt may have finished some of it."""
-    task = plan.tasks[block.task]
-    found = plan.progress(block.task, Sources(), (block.first, block.last))
-    edition = max(found.edition, plan.editions[block.task])
-    numbers = [number for first, last in found.missing for number in range(first, last + 1)]
-    seeds = [replication_seed(plan.config["seed"], task.case, number) for number in numbers]
-    ends = {last for _, last in found.missing}
-    held: list[tuple[int, int, Outcome]] = []
-    due = time.monotonic() + PART_SECONDS
-    try:
-        for number, seed, outcome in zip(
-            numbers, seeds, worker.outcomes(task.settings, seeds), strict=True
-        ):
-            held.append((number, seed, outcome))
-            if number in ends or number % PART_REPLICATIONS == 0 or time.monotonic() > due:
-                full, held, due = held, [], time.monotonic() + PART_SECONDS
-                _store(plan, task, edition, full, worker)
-    finally:
-        if held:
-            _store(plan, task, edition, held, worker)
+def _run(study: Study, spans: Sequence[tuple[Task, Span]]) -> None:
+    calls = (
+        (task.settings, replication_seed(study.config["seed"], task.case, number))
+        for task, (first, last) in spans
+        for number in range(first, last + 1)
+    )
+    worker = Worker(study.function("replicate"), spans[0][0], study.shared("time_limit"))
+    with closing(worker.outcomes(calls)) as outcomes:
+        for task, (first, last) in spans:
+            while first <= last:
+                held, due = {}, time.monotonic() + PART_SECONDS
+                try:
+                    for number in range(first, last + 1):
+                        held[number] = next(outcomes)
+                        if number % PART_REPLICATIONS == 0 or time.monotonic() > due:
+                            break
+                finally:  # also when the job is stopped
+                    if held:
+                        _store(study, task, held, worker)
+                first += len(held)
 
 
-def _store(
-    plan: Plan, task: Task, edition: int, held: list[tuple[int, int, Outcome]], worker: Worker
-) -> None:
+def _store(study: Study, task: Task, held: dict[int, Outcome], worker: Worker) -> None:
     """A replication that failed has one row, with the reason under `failure`."""
-    constants = {"case": task.case, "method": task.method, "cpu": processor()}
-    constants |= {"libraries": worker.libraries, "package_version": __version__}
-    own: list[dict[str, Any]] = []
-    each: list[dict[str, Any]] = []
-    for number, seed, outcome in held:
-        own += (rows := [{}] if outcome.failure is not None else outcome.rows)
-        each += [outcome._asdict() | {"replication": number, "seed": seed}] * len(rows)
-    columns = {
-        name: pa.repeat(constants.get(name, FORMAT_VERSION), len(own))
-        if name in (*constants, "format_version")
-        else pa.array([row[name] for row in each], kind)
-        for name, kind in COMMON.items()
-    }
-    for name in dict.fromkeys(name for row in own for name in row):
+    rows = []
+    for number, outcome in held.items():
+        shared = outcome._asdict() | {
+            "case": task.case,
+            "method": task.method,
+            "replication": number,
+            "cpu": processor(),
+            "libraries": worker.libraries,
+            "package_version": __version__,
+            "format_version": FORMAT_VERSION,
+        }
+        del shared["rows"]
+        rows += [shared | row for row in ([{}] if outcome.failure is not None else outcome.rows)]
+    columns = {}
+    for name in dict.fromkeys([*COMMON, *(name for row in rows for name in row)]):
         try:
-            values = pa.array([row.get(name) for row in own])
+            columns[name] = pa.array([row.get(name) for row in rows], COMMON.get(name))
         except (pa.ArrowException, OverflowError) as error:
             raise DataError(f"The column {name!r} of its rows cannot be stored: {error}") from None
-        columns[name] = values
     facts = {
+        "run": study.run,
         "sources": worker.sources,
-        "failed": [number for number, _, outcome in held if outcome.failure is not None],
-        "timed_out": [number for number, _, outcome in held if outcome.timed_out],
-        "time_limit": plan.shared("time_limit"),
-        "wall_seconds": sum(outcome.wall_seconds for *_, outcome in held),
+        "failed": [number for number, outcome in held.items() if outcome.failure is not None],
+        "timed_out": [number for number, outcome in held.items() if outcome.timed_out],
+        "time_limit": study.shared("time_limit"),
+        "wall_seconds": sum(outcome.wall_seconds for outcome in held.values()),
     }
-    name = part_name(task.fingerprint(plan.config["seed"]), edition, held[0][0], held[-1][0])
-    write_part(plan.parts_folder(task) / name, pa.table(columns), facts)
-
-
-@cache
-def processor() -> str:
-    description = Path("/proc/cpuinfo")
-    for line in description.read_text().splitlines() if description.exists() else []:
-        if line.startswith("model name"):
-            return line.partition(":")[2].strip()
-    return platform.processor() or platform.machine()
+    write_part(study.stem(task), min(held), max(held), pa.table(columns), facts)

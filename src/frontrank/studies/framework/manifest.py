@@ -6,59 +6,72 @@ import platform
 import subprocess
 import sys
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from frontrank import __version__
 from frontrank.core.files import atomic_path
 from frontrank.studies.framework.fingerprints import file_checksum, fingerprint, replication_seed
-from frontrank.studies.framework.job import processor
 from frontrank.studies.framework.parts import FORMAT_VERSION, facts_of
 from frontrank.studies.framework.sources import CHECKOUT, MISSING, Record, source_path
-from frontrank.studies.framework.summary import Summary
+from frontrank.studies.framework.study import Study
+
+if TYPE_CHECKING:
+    from frontrank.studies.framework.summary import Summary
 
 
-def write_manifest(summary: Summary, summary_sources: Record) -> None:
-    plan, paths = summary.plan, dict.fromkeys(part.path for part in summary.parts)
-    names = {path: Path(path).relative_to(summary.folder).as_posix() for path in paths}
-    names |= {str(summary.folder / "summary" / name): f"summary/{name}" for name in plan.results}
-    sources = {name: each for path in paths for name, each in facts_of(path)["sources"].items()}
+def write_manifest(summary: "Summary", summary_sources: Record) -> None:
+    files = [*(part.name for part in summary.parts), *(f"summary/{n}" for n in summary.results)]
+    sources = {name: each for p in summary.parts for name, each in facts_of(p)["sources"].items()}
     read = [name for name, each in (sources | summary_sources).items() if each != MISSING]
-    data_files = sorted({file for task in plan.tasks for file in task.own_files})
+    counts = {t.case: t.replications for t in sorted(summary.tasks, key=lambda t: t.replications)}
     manifest = {
         "format_version": FORMAT_VERSION,
-        "study": plan.study,
+        "study": summary.name,
         "written": datetime.now(UTC).isoformat(timespec="seconds"),
-        "run": plan.run,
-        "key": plan.key,
+        "run": summary.run,
+        "jobs": len(summary.jobs),
+        "key": summary.key,
         "code": {
             "version": __version__,
             "source_fingerprint": fingerprint(sources),
-            **_git_state([*map(source_path, read), *map(Path, plan.config_files)]),
+            **_git_state([*map(source_path, read), *map(Path, summary.config_files)]),
         },
         "machine": {"cpu": processor(), "platform": platform.platform()},
         "versions": {"python": platform.python_version(), **_installed_versions()},
-        "config": plan.config,
+        "config": summary.config,
         "failures": len(summary.failures),
         "sources": dict(sorted(sources.items())),
         "summary_sources": dict(sorted(summary_sources.items())),
-        "seeds": _seeds(summary),
-        "data_sha256": {file: file_checksum(file) for file in data_files},
-        "parts": [(names[path], *span) for path, *span in summary.parts],
-        "sha256": {name: file_checksum(path) for path, name in names.items()},
+        "seeds": {
+            case: [replication_seed(summary.config["seed"], case, n + 1) for n in range(count)]
+            for case, count in counts.items()
+        },
+        "data_sha256": {file: file_checksum(file) for file in summary.own_files},
+        "parts": [(part.name, part.first, part.last) for part in summary.parts],
+        "sha256": {name: file_checksum(summary.folder / name) for name in dict.fromkeys(files)},
     }
     with atomic_path(summary.folder / "manifest.json") as draft:
         draft.write_text(json.dumps(manifest, indent=1))
 
 
-def _seeds(summary: Summary) -> dict[str, list[int]]:
-    """For each case, the seed of replication 1, 2, …"""
-    by_rising_count = sorted(summary.tasks, key=lambda task: task.replications)
-    counts = {task.case: task.replications for task in by_rising_count}
-    return {
-        case: [replication_seed(summary.config["seed"], case, n + 1) for n in range(count)]
-        for case, count in counts.items()
-    }
+def remove_outdated(study: Study) -> None:
+    """The last summary's files that the next one lacks, which would pass for some of its own."""
+    written = study.manifest.get("sha256", {})
+    for path in study.folder.glob("summary/*"):
+        checksum = path.name not in study.results and written.get(f"summary/{path.name}")
+        if checksum and checksum == file_checksum(path):
+            path.unlink()
+
+
+@cache
+def processor() -> str:
+    description = Path("/proc/cpuinfo")
+    for line in description.read_text().splitlines() if description.exists() else []:
+        if line.startswith("model name"):
+            return line.partition(":")[2].strip()
+    return platform.processor() or platform.machine()
 
 
 def _git_state(used: list[Path]) -> dict[str, Any]:

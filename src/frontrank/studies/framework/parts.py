@@ -5,7 +5,7 @@ Snakemake imports this, so pyarrow waits until there is a part.
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 2
 METADATA_KEY = b"frontrank"
-# A task's fingerprint, and after it the edition: how often its parts had to be made anew.
-NAME = re.compile(r"(?P<task>[0-9a-f]{12})(?P<edition>\d*)_(?P<first>\d+)-(?P<last>\d+)\.parquet")
+# No part reaches across a multiple of this, so all methods' parts can be read in step.
+PART_REPLICATIONS = 10_000
+# A task's fingerprint, and after it the edition: how often these replications were made before.
+NAME = re.compile(r"[0-9a-f]{12}(?P<edition>\d*)_(?P<first>\d+)-(?P<last>\d+)\.parquet")
 
 
 class Part(NamedTuple):
@@ -29,63 +31,62 @@ class Part(NamedTuple):
     first: int
     last: int
 
+    @property
+    def case(self) -> str:
+        return Path(self.path).parts[-3]
 
-def part_name(fingerprint: str, edition: int, first: int, last: int) -> str:
-    return f"{fingerprint}{edition or ''}_{first}-{last}.parquet"
+    @property
+    def name(self) -> str:
+        """Its path from the study's folder."""
+        return "/".join(Path(self.path).parts[-4:])
 
 
-def write_part(path: Path, table: "pa.Table", facts: dict[str, Any]) -> None:
+def stored_parts(stem: Path, first: int, last: int) -> list[tuple[int, Part]]:
+    """A task's parts with any of these replications, and their editions, the newest first."""
+    found = (
+        (int(name["edition"] or 0), Part(str(path), int(name["first"]), int(name["last"])))
+        for path in stem.parent.glob(f"{stem.name}*")
+        if (name := NAME.fullmatch(path.name))
+    )
+    return sorted(((n, p) for n, p in found if p.first <= last and first <= p.last), reverse=True)
+
+
+def write_part(stem: Path, first: int, last: int, table: "pa.Table", facts: dict[str, Any]) -> Path:
+    """As a new edition where it overlaps others, so that none is ever replaced."""
     import pyarrow.parquet as pq
 
+    edition = next((newest + 1 for newest, _ in stored_parts(stem, first, last)), "")
+    path = Path(f"{stem}{edition}_{first}-{last}.parquet")
     about = {"format_version": FORMAT_VERSION, **_identity(path), **facts}
     table = table.replace_schema_metadata({METADATA_KEY: json.dumps(about)})
     path.parent.mkdir(parents=True, exist_ok=True)
     with atomic_path(path) as draft:
         pq.write_table(table, draft, write_page_checksum=True, write_statistics=False)
+    return path
 
 
-def facts_of(path: str | Path) -> dict[str, Any]:
-    with _opened(path) as (_, facts):
+def facts_of(part: Part) -> dict[str, Any]:
+    with opened(part) as (_, facts):
         return facts
 
 
-def outline(path: str) -> tuple["pa.Schema", int]:
-    """A part's columns and its number of rows."""
-    with _opened(path) as (file, _):
-        return file.schema_arrow.remove_metadata(), file.metadata.num_rows
-
-
-def read_rows(parts: Sequence[Part], columns: Sequence[str]) -> "pa.Table":
-    """In the parts' order. A column that a part lacks, as do those of format 1, is null there."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    tables = [pa.table(dict.fromkeys(columns, pa.nulls(0)))]
-    for path, first, last in parts:
-        with _opened(path) as (file, facts):
-            table = file.read([*{*columns, "replication"}], use_threads=False)
-        if (first, last) != (facts["first"], facts["last"]):
-            table = table.filter(pc.is_in(table["replication"], pa.array(range(first, last + 1))))
-        tables.append(table)
-    return pa.concat_tables(tables, promote_options="permissive").select(columns)
-
-
 @contextmanager
-def _opened(path: str | Path) -> Iterator[tuple[Any, dict[str, Any]]]:
+def opened(part: Part) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """Its file, and what that says of itself."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
-        with pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False) as file:
+        with pq.ParquetFile(part.path, page_checksum_verification=True, pre_buffer=False) as file:
             facts = json.loads((file.metadata.metadata or {}).get(METADATA_KEY, "{}"))
-            if not _identity(Path(path)).items() <= facts.items():
+            if not _identity(Path(part.path)).items() <= facts.items():
                 raise ValueError("it holds other results than its name says")
             yield file, facts
     except FileNotFoundError:
-        raise DataError(f"The part {path} is missing. Run the workflow again.") from None
+        raise DataError(f"The part {part.path} is missing. Run the workflow again.") from None
     except (OSError, ValueError, pa.ArrowException) as error:
         raise DataError(
-            f"The part {path} is damaged ({error}). Delete it and run the workflow again."
+            f"The part {part.path} is damaged ({error}). Delete it and run the workflow again."
         ) from None
 
 

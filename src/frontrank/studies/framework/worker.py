@@ -1,21 +1,22 @@
-"""Replications run in a process of their own, so that one that hangs or crashes can be ended."""
+"""Replications run in a process of their own, so that one that hangs or crashes ends no other."""
 
 import json
 import multiprocessing
+import os
 import random
 import resource
 import signal
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
 import numpy as np
-import psutil
 
 from frontrank.core.errors import DataError, SetupError
 from frontrank.core.parallel import watching
@@ -23,13 +24,12 @@ from frontrank.core.registry import Entry
 from frontrank.studies.framework.sources import Record, Watch, merge
 from frontrank.studies.framework.task import Task
 
+Call = tuple[dict[str, Any], int]  # settings and a seed
 # These come from outside: from a scheduler, a user, or the system when memory runs out.
 STOPS = (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM)
 LEAST_WARM_UP_SECONDS = 10
 LONGEST_MESSAGE = 1000
 TIMED_OUT = "It passed its time limit"
-# What the worker says of the clock: it stands still while code is loaded or compiled.
-CLOCK_ON, CLOCK_OFF = "on", "off"
 
 
 class Stopped(BaseException):
@@ -37,12 +37,16 @@ class Stopped(BaseException):
 
 
 class Outcome(NamedTuple):
+    seed: int
     rows: list[dict[str, Any]]
-    failure: str | None = None
+    failure: str | None
+    wall_seconds: float
     seconds: float | None = None
     child_seconds: float | None = None
-    wall_seconds: float = 0.0
-    timed_out: bool = False
+
+    @property
+    def timed_out(self) -> bool:
+        return (self.failure or "").startswith(TIMED_OUT)
 
 
 class Worker:
@@ -51,59 +55,94 @@ class Worker:
     def __init__(self, replicate: str, task: Task, time_limit: float | None) -> None:
         self.sources: Record = {}
         self.libraries = "{}"
-        self._replicate, self._task, self._time_limit = replicate, task, time_limit
+        self._replicate, self._task, self._limit = replicate, task, time_limit or 0
         self._process: Any = None
         self._warms_up = True
 
-    def outcomes(self, settings: dict[str, Any], seeds: Sequence[int]) -> Iterator[Outcome]:
-        done = 0
-        while done < len(seeds):
-            self._start()
-            self._pipe.send((settings, seeds[done:]))
-            while self._process and done < len(seeds):
-                yield self._receive(self._time_limit)
-                done += 1
-
-    def stop(self) -> None:
-        if process := self._process:
-            with suppress(psutil.NoSuchProcess):
-                for child in psutil.Process(process.pid).children(recursive=True):
-                    with suppress(psutil.NoSuchProcess):
-                        child.kill()
-            process.kill()
-            process.join()
-        self._process = None
-
-    def _start(self) -> None:
-        while not self._process:
-            self._pipe, theirs = multiprocessing.Pipe()
-            arguments = theirs, self._replicate, self._task, self._warms_up, bool(self._time_limit)
-            fork = multiprocessing.get_context("fork")
-            self._process = fork.Process(target=_serve, args=(self._pipe, *arguments))
-            self._process.start()
-            theirs.close()
-            self._receive(self._time_limit and max(self._time_limit, LEAST_WARM_UP_SECONDS))
-            if not self._process and not self._warms_up:
-                raise SetupError(f"The process of {self._task.method} ends as its code is loaded.")
-            self._warms_up &= bool(self._process)
-
-    def _receive(self, limit: float | None) -> Outcome:
-        start, patience = time.perf_counter(), limit
+    def outcomes(self, calls: Iterator[Call]) -> Generator[Outcome]:
+        """A forked process has its own copy of the calls to come, and runs through them."""
         try:
-            while self._pipe.poll(patience):
-                if isinstance(message := self._pipe.recv(), BaseException):
-                    raise message
-                if message not in (CLOCK_ON, CLOCK_OFF):
-                    outcome, sources, self.libraries = message
-                    merge(self.sources, sources)
-                    return outcome
-                patience = limit if message == CLOCK_ON else None
-            failure, timed_out = f"{TIMED_OUT} of {limit:g} s.", True
-        except (EOFError, ConnectionError):
-            self._process.join()
-            failure, timed_out = _ending(self._process.exitcode), False
-        self.stop()
-        return Outcome([], failure, wall_seconds=time.perf_counter() - start, timed_out=timed_out)
+            for call in calls:
+                while not self._process:
+                    self._start(chain([call], calls))
+                yield self._receive(call[1])
+        finally:
+            self._stop()
+
+    def _start(self, calls: Iterator[Call]) -> None:
+        self._pipe, theirs = multiprocessing.Pipe(duplex=False)
+        fork = multiprocessing.get_context("fork")
+        self._process = fork.Process(target=self._serve, args=(theirs, calls))
+        self._process.start()
+        theirs.close()
+        self._receive(seed=0)
+        if not self._process and not self._warms_up:
+            raise SetupError(f"The process of {self._task.method} ends as its code is loaded.")
+        self._warms_up &= bool(self._process)
+
+    def _stop(self) -> int:
+        """End the process with every program that it has started. Returns its exit code."""
+        if not (process := self._process):
+            return 0
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+        process.join()
+        self._process = None
+        return process.exitcode
+
+    def _receive(self, seed: int) -> Outcome:
+        start = time.perf_counter()
+        try:
+            message = self._pipe.recv()
+        except (EOFError, OSError):
+            code, seconds = self._stop(), time.perf_counter() - start
+            if -code == signal.SIGALRM:
+                return Outcome(seed, [], f"{TIMED_OUT} of {self._limit:g} s.", self._limit)
+            cause = signal.Signals(-code).name if code < 0 else f"code {code}"
+            if -code in STOPS:
+                raise Stopped(f"A replication was ended by {cause}.") from None
+            return Outcome(seed, [], f"Its process ended with {cause}.", seconds)
+        if isinstance(message, BaseException):
+            raise message
+        outcome, sources, self.libraries = message
+        merge(self.sources, sources)
+        return outcome
+
+    def _serve(self, pipe: Connection, calls: Iterator[Call]) -> None:
+        """In the forked process. The system ends it at its time limit, even in compiled code."""
+        os.setpgid(0, 0)
+        self._pipe.close()
+        os.register_at_fork(after_in_child=pipe.close)  # or a method's own forks would hide our end
+        for each in (signal.SIGALRM, signal.SIGINT, signal.SIGTERM):
+            signal.signal(each, signal.SIG_DFL)
+        watch = Watch(self._task.own_files)
+
+        def run(function: Callable[..., Any], call: Call, limit: float) -> None:
+            outcome = _outcome(function, *call, limit)
+            sys.stdout.flush()
+            pipe.send((outcome, watch.news(), _libraries(len(sys.modules))))
+
+        try:
+            for function in self._task.functions:
+                Entry(function).load()
+            replicate = Entry(self._replicate).load()
+            if self._limit:
+                _stop_clock_while_compiling()
+            # A first call loads modules and kernels, which no replication should be charged for.
+            own = getattr(sys.modules[replicate.__module__], "warm_up", lambda s: replicate(s, 0))
+            limit = self._limit and max(self._limit, LEAST_WARM_UP_SECONDS)
+            run(lambda s, _: (self._warms_up and own(s), [])[1], (self._task.settings, 0), limit)
+            for call in calls:
+                run(replicate, call, self._limit)
+        except BrokenPipeError:
+            pass
+        except Stopped as stop:
+            pipe.send(stop)
+        except Exception as error:
+            if not isinstance(error, DataError | SetupError):
+                traceback.print_exc()
+            pipe.send(SetupError(_message(error)))
 
 
 def cpu_seconds() -> tuple[float, float]:
@@ -121,60 +160,21 @@ def replicated(replicate: Callable[..., Any], settings: dict[str, Any], seed: in
     return [rows] if isinstance(rows, dict) else [*map(dict, rows)]
 
 
-def _ending(code: int) -> str:
-    if -code in STOPS:
-        raise Stopped(f"A replication was ended by {signal.Signals(-code).name}.")
-    return f"Its process ended with {signal.Signals(-code).name if code < 0 else f'code {code}'}."
-
-
-def _serve(
-    parents: Connection, pipe: Connection, target: str, task: Task, warms_up: bool, is_timed: bool
-) -> None:
-    parents.close()
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    watch = Watch(task.own_files)
-
-    def run(function: Callable[..., Any], settings: dict[str, Any], seed: int) -> None:
-        outcome = _outcome(function, settings, seed)
-        sys.stdout.flush()
-        pipe.send((outcome, watch.news(), _libraries(len(sys.modules))))
-
-    try:
-        pipe.send(CLOCK_OFF)
-        for function in task.functions:
-            Entry(function).load()
-        replicate = Entry(target).load()
-        if is_timed:
-            _stop_clock_while_compiling(pipe)
-        pipe.send(CLOCK_ON)
-        # A first call loads modules and kernels, which no replication should be charged for.
-        own = getattr(sys.modules[replicate.__module__], "warm_up", lambda s: replicate(s, 0))
-        run(lambda settings, _: (warms_up and own(settings), [])[1], task.settings, 0)
-        while True:
-            settings, seeds = pipe.recv()
-            for seed in seeds:
-                run(replicate, settings, seed)
-    except (EOFError, ConnectionError):
-        pass
-    except Stopped as stop:
-        pipe.send(stop)
-    except Exception as error:
-        if not isinstance(error, DataError | SetupError):
-            traceback.print_exc()
-        pipe.send(SetupError(_message(error)))
-
-
-def _outcome(function: Callable[..., Any], settings: dict[str, Any], seed: int) -> Outcome:
+def _outcome(
+    function: Callable[..., Any], settings: dict[str, Any], seed: int, limit: float
+) -> Outcome:
     start, before, rows, failure = time.perf_counter(), cpu_seconds(), [], None
+    signal.setitimer(signal.ITIMER_REAL, limit)
     try:
         rows = replicated(function, settings, seed)
     except ImportError:  # which says nothing of the method, and passes once it is installed
         raise
     except (Exception, SystemExit) as error:
         failure = _message(error)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
     own, children = (now - then for now, then in zip(cpu_seconds(), before, strict=True))
-    return Outcome(rows, failure, own, children, time.perf_counter() - start)
+    return Outcome(seed, rows, failure, time.perf_counter() - start, own, children)
 
 
 def _message(error: BaseException) -> str:
@@ -193,20 +193,16 @@ def _libraries(module_count: int) -> str:
     return json.dumps({name: each for name, each in versions.items() if isinstance(each, str)})
 
 
-def _stop_clock_while_compiling(pipe: Connection) -> None:
+def _stop_clock_while_compiling() -> None:
     from numba.core import event
 
-    class Pause(event.Listener):
-        depth = 0
+    seconds_left = []
 
+    class Pause(event.Listener):
         def on_start(self, _: Any) -> None:
-            self.depth += 1
-            if self.depth == 1:
-                pipe.send(CLOCK_OFF)
+            seconds_left.append(signal.setitimer(signal.ITIMER_REAL, 0)[0])
 
         def on_end(self, _: Any) -> None:
-            self.depth -= 1
-            if self.depth == 0:
-                pipe.send(CLOCK_ON)
+            signal.setitimer(signal.ITIMER_REAL, seconds_left.pop())
 
     event.register("numba:compiler_lock", Pause())

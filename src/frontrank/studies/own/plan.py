@@ -12,15 +12,10 @@ from frontrank.studies.own.methods import check_function, existing
 def own_study(name: str, config: dict[str, Any]) -> dict[str, Any]:
     """The keywords of `add_study`."""
     study = config["own_studies"][name]
-    results = {"tables": study.get("tables", []), "figures": study.get("figures", [])}
-    if "summarise" not in study:
-        results = {"tables": ["means", "comparisons"], "figures": ["means"]}
-    return results | {
-        "tasks": _tasks(study, ("own_studies", name), config["replications"]),
-        "replicate": study["replicate"],
-        "summarise": study.get("summarise", "frontrank.studies.own.summary:summarise"),
-        "takes": [],
-    }
+    tasks = _tasks(study, ("own_studies", name), config["replications"])
+    if "summarise" in study:
+        return {"tasks": tasks, "tables": study["tables"], "figures": study.get("figures", [])}
+    return {"tasks": tasks, "tables": ["means", "comparisons"], "figures": ["means"]}
 
 
 def _tasks(study: dict[str, Any], key: tuple[str, ...], replications: int) -> Iterator[Task]:

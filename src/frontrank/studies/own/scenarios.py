@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from frontrank.core.errors import DataError, require_choice
-from frontrank.studies.framework.config import checked_at, spelt_value, under_key
+from frontrank.studies.framework.config import checked, spelt_value, under_key
 from frontrank.studies.framework.design import Cell
 from frontrank.studies.own.methods import check_function, existing
 from frontrank.studies.simulation.scenario import Scenario
@@ -26,7 +26,7 @@ def process_of(cell: Cell, given: Collection[str] = (), any_table: bool = False)
     Only a study that takes `any_table` knows what to make of costs, panels and context.
     """
     if "function" not in cell.description:
-        description = checked_at(cell.key, cell.description, "scenario.schema.yaml")
+        description = checked(cell.description, {"$ref": "scenario.schema.yaml"}, cell.key)
         with under_key(*cell.key):
             known = Scenario.from_config(description)
             if not any_table and (known.cost or known.periods > 1 or known.trait_is_context):
@@ -62,4 +62,4 @@ def setup_of(cell: Cell) -> dict[str, Any]:
         if any(map(cell.description.get, ["function", "noise", "outliers"])):
             raise DataError("A scenario with a setup takes no function, noise or outliers.")
     given = cell.description.pop("setup")
-    return {"setup": checked_at((*cell.key, "setup"), given, "setup.schema.yaml")}
+    return {"setup": checked(given, {"$ref": "setup.schema.yaml"}, (*cell.key, "setup"))}

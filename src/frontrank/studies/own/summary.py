@@ -4,10 +4,9 @@ import pyarrow as pa
 
 from frontrank.core.errors import DataError
 from frontrank.studies.framework.charts import Shown, effects_figure
-from frontrank.studies.framework.job import COMMON
+from frontrank.studies.framework.frames import COMMON, schema_of
 from frontrank.studies.framework.layout import beside_errors
 from frontrank.studies.framework.measures import Measures, factors_of
-from frontrank.studies.framework.parts import outline
 from frontrank.studies.framework.summary import Summary
 
 MOST_DRAWN = 4
@@ -15,12 +14,11 @@ NUMERIC = (pa.types.is_boolean, pa.types.is_integer, pa.types.is_floating)
 
 
 def summarise(summary: Summary) -> None:
-    fields = (field for part in summary.parts for field in outline(part.path)[0])
-    numbers = (field.name for field in fields if any(is_so(field.type) for is_so in NUMERIC))
-    names = [name for name in dict.fromkeys(numbers) if name not in COMMON]
+    fields = (field for field in schema_of(summary.parts) if field.name not in COMMON)
+    names = [field.name for field in fields if any(is_so(field.type) for is_so in NUMERIC)]
     if not names:
         raise DataError("No replication returned a number.")
-    worst = {n: v for n, v in summary.plan.settings.get("on_failure", {}).items() if n in names}
+    worst = {n: v for n, v in summary.settings.get("on_failure", {}).items() if n in names}
     means, comparisons = Measures(names, worst, names).tables(summary)
 
     # Where nothing says what a failure counts as, a mean of the rest could flatter the method.

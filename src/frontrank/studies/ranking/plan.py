@@ -23,10 +23,7 @@ STEP_METHODS = RankingOptions.picks()["method"].takers("procedure")
 
 def scenario_tasks(config: dict[str, Any]) -> Iterator[Task]:
     methods = rankers(config, config)
-    # Snakemake moves a scenario to the front when the user changes it.
-    names = sorted(config["scenarios"], key=lambda n: int(n) if n.isdecimal() else math.inf)
-    scenarios = {name: config["scenarios"][name] for name in names}
-    for cell in chosen_cells({"scenarios": scenarios, "only": config["only"]}):
+    for cell in chosen_cells({key: config[key] for key in ("scenarios", "only")}):
         process = process_of(cell)
         for name, method in methods.items():
             keywords = keywords_of(method, {"scale": config["scale"]}, config)

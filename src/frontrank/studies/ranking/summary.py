@@ -55,7 +55,7 @@ def summarise(summary: Summary) -> None:
     )
     summary.write_figure("positions", position_figure(_hits(positions, summary), factors[DESIGN]))
     summary.write_figure("timing", timing_figure(timing))
-    if "cells.png" in summary.plan.results:
+    if "cells" in summary.figures:
         table = effects(fair, factors, ["accuracy"])
         shown = shown_effects(table, "accuracy", "accuracy, %", ".1f", 100)
         summary.write_table("effects", table, shown)
