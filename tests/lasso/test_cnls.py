@@ -8,7 +8,7 @@ from scipy.optimize import brentq, linprog
 
 import frontrank as fr
 from frontrank.data.shapes import standardised
-from frontrank.frontiers.cnls import envelope, group, l1, model
+from frontrank.frontiers.cnls import cuts, envelope, group, l1, model
 from frontrank.solvers import interior
 from frontrank.solvers.general import Program, solve_with_highs, solve_with_piqp
 from frontrank.variables.lasso.giants import standardised_inputs
@@ -271,14 +271,21 @@ def test_envelope_solves_step_8_at_new_points_as_heights_and_caps_change(shape):
 def test_an_unfinished_solve_goes_to_the_general_solver_or_fails(monkeypatch, penalty):
     x, y = draw("smooth", 20, 3, seed=5)
     monkeypatch.setattr(interior, "MOST_STEPS", 1)
+    monkeypatch.setattr(cuts, "descend", lambda *_: 0)
     monkeypatch.setattr(group, "solve_full_program", model.solve_full_program)
     monkeypatch.setattr(l1, "solve_full_program", model.solve_full_program)
     fit = SOLVERS[penalty](x, y, np.ones(3)).solve(0.5)
     assert fit.objective == pytest.approx(published_optimum(x, y, np.full(3, 0.5), penalty))
 
-    monkeypatch.setattr(model, "LARGEST_GENERAL_MODEL", 10)
+    monkeypatch.setattr(model, "MOST_GENERAL_WORK", {True: 10, False: 10})
     with pytest.raises(fr.SolverError, match="full accuracy"):
         SOLVERS[penalty](x, y, np.ones(3)).solve(0.5)
+
+
+def test_a_general_solve_that_would_take_minutes_is_not_begun(monkeypatch):
+    monkeypatch.setattr(model, "full_program", lambda *_: pytest.fail("it was begun"))
+    with pytest.raises(fr.SolverError, match="full accuracy"):
+        model.solve_full_program(*draw("smooth", 400, 10, seed=5), np.ones(10), group=True)
 
 
 def lower_frontier(solution, n):
@@ -378,9 +385,24 @@ def test_cuts_that_stall_are_accepted_to_a_millionth_and_no_further(monkeypatch)
         solve_with_a_bound_short_by(2e-6)
 
 
-def test_caps_that_are_too_rough_are_refined_without_a_fallback(monkeypatch):
-    x, y = draw("smooth", 20, 3, seed=5)
-    monkeypatch.setattr(group, "CUT_GAP", 1e-3)
-    fit = group.GroupSolver(x, y, np.ones(3)).solve(0.5)
-    expected = published_optimum(x, y, np.full(3, 0.5), "group")
-    assert fit.objective == pytest.approx(expected, rel=1e-7)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_dropped_input_leaves_no_trace_of_a_slope(shape):
+    for seed in range(8):
+        x, y = draw(shape, 90, 6, seed)
+        solver = group.GroupSolver(x, y, np.ones(6))
+        for strength in solver.ceiling() * np.geomspace(0.9, 1e-3, 10):
+            caps = solver.solve(strength).slopes.max(axis=0)
+            assert ((caps == 0) | (caps > 1e-7)).all()
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_planes_kept_through_small_moves_of_the_caps_are_those_of_a_fresh_start(shape):
+    x, y = draw(shape, 300, 9, seed=7)
+    rng = np.random.default_rng(0)
+    kept, caps = envelope.CappedEnvelope(x, x), np.full(9, 0.3)
+    for move in np.repeat([0.3, 0.03, 0.003], 4):
+        caps = caps * np.exp(rng.normal(0, move, 9))
+        fresh = envelope.CappedEnvelope(x, x).solve(y, caps).heights
+        points = kept.solve(y, caps, fresh - y)
+        assert points.heights == pytest.approx(fresh, abs=1e-8)
+        assert (points.planes[:, :9] @ x.T + points.planes[:, [9]] >= y - 1e-9).all()

@@ -10,7 +10,8 @@ from numba import njit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-SHARED = [Path(__file__), Path(__file__).parents[1] / "solvers" / "cholesky.py"]
+_SOLVERS = Path(__file__).parents[1] / "solvers"
+SHARED = [Path(__file__), _SOLVERS / "cholesky.py", _SOLVERS / "simplex" / "lanes.py"]
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:

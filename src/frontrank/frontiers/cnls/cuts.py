@@ -1,205 +1,209 @@
-"""The small program over cuts that proposes the group penalty's next caps."""
+"""The small program over cuts that proposes the group penalty's next caps:
+
+    minimise Σ e_h² + chargesᵀc   over c ≥ 0,   e_h being the highest of 0 and unit h's cuts
+
+Few units have a second cut near their highest. The rest are summed into one quadratic in c, and
+`descend` sees only the near ones. The bound holds whether or not that guess was right.
+
+With w inputs, and w + 1 padded to p, `caps`, `charges`, `reach` and `pulls` are (p,).
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from frontrank.core.arrays import Flags, Floats, Ints
-from frontrank.core.kernels import vector_kernel
-from frontrank.frontiers.cnls.model import rests_on_bound
-from frontrank.solvers.cholesky import backward, factorise, forward
-from frontrank.solvers.interior import Point, approach_optimum
+from frontrank.core.arrays import Floats, Ints
+from frontrank.frontiers.cnls.descent import Rivals, descend
+from frontrank.frontiers.cnls.envelope_steps import Points
+from frontrank.frontiers.cnls.vectors import add_row, kernel, padded, row_times, step
+from frontrank.solvers.simplex.basis import LINE, aligned
+from frontrank.solvers.simplex.lanes import lanes, load, size, total
+
+NEW_CUT = 1e-11
+BINDING = 1e-9
+# Whole groups of units change cuts at the same caps. Lowering each cut by its own tiny share parts
+# those ties, on which the descent could cycle.
+PARTING = 1e-11
+# That leaves traces in caps that are 0. Such a cap is smaller than this, and so is its relative
+# effect on the shortfalls.
+NEGLIGIBLE = 1e-8
 
 
 class Cuts(NamedTuple):
-    """e[owners] ≥ levels − rates·c."""
+    """e[owners] ≥ levels − rates·c. Cut 0 is e ≥ 0, which holds for every unit."""
 
-    owners: Ints  # (cuts,): the unit whose shortfall a cut bounds
-    levels: Floats  # (cuts,)
-    rates: Floats  # (cuts, inputs)
-
-    def where(self, kept: Flags) -> "Cuts":
-        return Cuts(self.owners[kept], self.levels[kept], self.rates[kept])
-
-    def joined(self, others: "Cuts") -> "Cuts":
-        return Cuts._make(map(np.concatenate, zip(self, others, strict=True)))
-
-    def shortfalls(self, caps: Floats, n_units: int) -> Floats:
-        """(units,): the least that the cuts allow."""
-        shortfalls = np.zeros(n_units)
-        _raise_to_cuts(*self, caps, shortfalls)
-        return shortfalls
+    owners: Ints  # (capacity,)
+    levels: Floats  # (capacity,)
+    rates: Floats  # (capacity, p)
+    values: Floats  # (capacity,): at the last caps
+    earlier: Ints  # (capacity,): the owner's cut before this one, down to cut 0
+    latest: Ints  # (units,)
+    highest: Ints  # (units,): at the last caps
+    shortfalls: Floats  # (units,): the value of that cut
 
 
 class CutProgram:
-    """Minimise Σ e² + chargesᵀc subject to the cuts. Its kernels share these arrays:
+    def __init__(self, n_units: int, width: int) -> None:
+        self._width, self._count = width, 1
+        self._cuts = Cuts(
+            np.zeros(1, np.int64),
+            np.zeros(1),
+            np.zeros((1, padded(width + 1))),
+            np.zeros(1),
+            np.zeros(1, np.int64),
+            np.zeros(n_units, np.int64),
+            np.zeros(n_units, np.int64),
+            np.zeros(n_units),
+        )
+        self._grow(4 * n_units)
 
-    x, vector, combined     (units + inputs,)   e, then c
-    rows, prices, scaling   (len(x) + cuts,)    the bounds, then the cuts
-    owners                  (cuts,)
-    rates, deviations       (inputs, cuts)      the second around the owner's mean
-    diagonal                (units,)            the Newton system within e
-    means                   (inputs, units)     each unit's weighted mean rates
-    schur                   (inputs, inputs)    the Newton system in c, once e is eliminated
-    """
+    def _grow(self, capacity: int) -> None:
+        cuts, longer = self._cuts, []
+        for old in cuts[:5]:
+            longer.append(aligned(capacity, *old.shape[1:]).view(old.dtype))
+            longer[-1][: len(old)] = old
+        self._cuts = Cuts._make([*longer, *cuts[5:]])
+        self._rivals = Rivals.of(capacity + len(cuts.latest), len(cuts.latest), self._width)
 
-    def __init__(self, cuts: Cuts, charges: Floats, n_units: int) -> None:
-        self._cuts, self._charges = cuts, charges
-        self._rates = np.ascontiguousarray(cuts.rates.T)
-        self.cost = np.concatenate([np.zeros(n_units), charges])
-        self.curvature = np.where(np.arange(len(self.cost)) < n_units, 2.0, 0.0)
-        self.rhs = np.concatenate([np.zeros(len(self.cost)), cuts.levels])
-        self._diagonal = np.empty(n_units)
-        self._means = np.empty((len(charges), n_units))
-        self._deviations = np.empty_like(self._rates)
-        self._schur = np.empty((len(charges), len(charges)))
+    def shortfalls(self, caps: Floats) -> Floats:
+        """(units,): the least that the cuts allow. The other methods go on from these caps."""
+        _evaluate(self._cuts, self._count, caps)
+        return self._cuts.shortfalls
 
-    def optimum(self, near: Floats, enough: float, margin: float) -> tuple[Floats, float]:
-        """The best caps, and a lower bound on the objective of the whole model.
+    def add(self, points: Points, output: Floats) -> bool:
+        """Take those of the envelope's cuts that are deeper than any so far, if there are some."""
+        before = self._count
+        if before + len(output) > len(self._cuts.owners):
+            self._grow(2 * before + len(output))
+        self._count = _append(
+            self._cuts, before, points.floors, points.peer_heights, points.overuse, output
+        )
+        return self._count > before
 
-        The search starts `margin` inside the bounds at `near`, and ends at a gap of `enough`.
-        """
-        n_units = len(self._diagonal)
-        point = self._start(near, margin)
-        for gap in approach_optimum(self, point):
-            if gap < enough:
-                break
-        caps = point.x[n_units:]
-        caps[
-            (caps < 0) | rests_on_bound(caps, point.prices[n_units : len(point.x)], self._charges)
-        ] = 0.0
-        prices = point.prices[len(self.cost) :]
+    def keep_binding(self) -> None:
+        self._count = _prune(self._cuts, self._count)
+
+    def optimum(self, caps: Floats, charges: Floats, reach: Floats) -> tuple[Floats, float]:
+        """The best caps if none moves by more than its `reach`, and a bound on the whole model."""
+        caps, pulls = caps.copy(), np.zeros(len(caps))
+        count = _gather(self._cuts, charges, reach, self._rivals)
+        n_ties = descend(self._rivals, count, charges, caps)
+        worth, squares = _price(self._cuts, self._rivals, count, n_ties, caps, pulls)
+        own, bends = caps[: self._width], self._rivals.hessian.diagonal()
+        own[(own < NEGLIGIBLE) & (own**2 * bends <= NEGLIGIBLE**2 * (squares + 1e-4))] = 0.0
         # Scaled back into the dual's feasible set, any prices give a valid bound.
-        prices = prices / max(1.0, (self._rates @ prices / self._charges).max())
-        totals = np.bincount(self._cuts.owners, prices)
-        return caps, float(prices @ self._cuts.levels - totals @ totals / 4)
-
-    def _start(self, caps: Floats, margin: float) -> Point:
-        n_units = len(self._diagonal)
-        x = np.concatenate([np.zeros(n_units), caps + margin])
-        _raise_to_cuts(*self._cuts, x[n_units:], x[:n_units])
-        x[:n_units] += margin
-        slacks = self.rows(x) - self.rhs
-        shares = np.bincount(self._cuts.owners, 1 / slacks[len(x) :], n_units) + 1 / x[:n_units]
-        prices = (2 * x[:n_units] / shares).mean() / slacks
-        prices[n_units : len(x)] += 0.1 * self._charges
-        return Point(x, slacks, prices)
-
-    def rows(self, x: Floats) -> Floats:
-        rows = np.empty(len(self.rhs))
-        _cut_rows(self._cuts.owners, self._rates, x, rows)
-        return rows
-
-    def transposed(self, prices: Floats) -> Floats:
-        combined = np.empty(len(self.cost))
-        _transposed_cuts(self._cuts.owners, self._rates, prices, combined)
-        return combined
-
-    def factorise(self, scaling: Floats) -> None:
-        parts = self._diagonal, self._means, self._deviations, self._schur
-        _eliminate_shortfalls(self._cuts.owners, self._rates, scaling, *parts)
-
-    def solve(self, vector: Floats) -> None:
-        _solve_cut_system(self._diagonal, self._means, self._schur, vector)
+        scale = max(1.0, (pulls[: self._width] / charges[: self._width]).max())
+        return caps, worth / scale - squares / scale**2
 
 
-@vector_kernel
-def _raise_to_cuts(
-    owners: Ints, levels: Floats, rates: Floats, caps: Floats, shortfalls: Floats
-) -> None:
-    """Raise `shortfalls` (units,) to what the arrays of `Cuts` ask at `caps` (inputs,)."""
-    for cut in range(len(owners)):
-        level = levels[cut]
-        for column in range(len(caps)):
-            level -= rates[cut, column] * caps[column]
-        shortfalls[owners[cut]] = max(shortfalls[owners[cut]], level)
+@kernel
+def _evaluate(cuts: Cuts, count: int, caps: Floats) -> None:
+    highest, shortfalls = cuts.highest, cuts.shortfalls
+    for unit in range(len(highest)):
+        highest[unit], shortfalls[unit] = 0, 0.0
+    for cut in range(1, count):
+        value, unit = cuts.levels[cut] - row_times(cuts.rates, cut, caps), cuts.owners[cut]
+        cuts.values[cut] = value
+        highest[unit] += (cut - highest[unit]) * (value > shortfalls[unit])
+        shortfalls[unit] = max(shortfalls[unit], value)
 
 
-@vector_kernel
-def _cut_rows(owners: Ints, rates: Floats, x: Floats, rows: Floats) -> None:
-    """Fill `rows` with Gx."""
-    for variable in range(len(x)):
-        rows[variable] = x[variable]
-    cut_rows, caps = rows[len(x) :], x[len(x) - len(rates) :]
-    for cut in range(len(owners)):
-        cut_rows[cut] = x[owners[cut]]
+@kernel
+def _append(
+    cuts: Cuts, count: int, floors: Floats, peer_heights: Floats, overuse: Floats, output: Floats
+) -> int:
+    for unit in range(len(output)):
+        value = floors[unit] - output[unit]
+        if value > cuts.shortfalls[unit] + NEW_CUT:
+            _write(cuts, count, unit, peer_heights[unit] - output[unit], overuse[unit], value)
+            cuts.highest[unit], cuts.shortfalls[unit] = count, value
+            count += 1
+    return count
+
+
+@kernel
+def _prune(cuts: Cuts, count: int) -> int:
+    kept = 1
+    for unit in range(len(cuts.latest)):
+        cuts.latest[unit] = 0
+    for cut in range(1, count):
+        unit, value = cuts.owners[cut], cuts.values[cut]
+        if value >= cuts.shortfalls[unit] - BINDING:
+            _write(cuts, kept, unit, cuts.levels[cut], cuts.rates[cut], value)
+            kept += 1
+    return kept
+
+
+@step
+def _write(cuts: Cuts, cut: int, unit: int, level: float, rates: Floats, value: float) -> None:
+    cuts.owners[cut], cuts.levels[cut], cuts.values[cut] = unit, level, value
+    cuts.earlier[cut], cuts.latest[unit] = cuts.latest[unit], cut
     for column in range(len(rates)):
-        cap = caps[column]
-        for cut in range(len(owners)):
-            cut_rows[cut] += cap * rates[column, cut]
+        cuts.rates[cut, column] = rates[column]
 
 
-@vector_kernel
-def _transposed_cuts(owners: Ints, rates: Floats, prices: Floats, combined: Floats) -> None:
-    """Fill `combined` with Gᵀ·prices."""
-    for variable in range(len(combined)):
-        combined[variable] = prices[variable]
-    cut_prices, caps = prices[len(combined) :], combined[len(combined) - len(rates) :]
-    for cut in range(len(owners)):
-        combined[owners[cut]] += cut_prices[cut]
-    for column in range(len(rates)):
-        total = 0.0
-        for cut in range(len(owners)):
-            total += cut_prices[cut] * rates[column, cut]
-        caps[column] += total
+@kernel
+def _gather(cuts: Cuts, charges: Floats, reach: Floats, rivals: Rivals) -> int:
+    """Fill `rivals` with the quadratic of all highest cuts, and the cuts that could overtake."""
+    width, gradient, hessian = len(rivals.hessian), rivals.gradient, rivals.hessian
+    for column in range(len(charges)):
+        gradient[column] = charges[column]
+        for row in range(width):
+            hessian[row, column] = 0.0
+    count = 0
+    for unit in range(len(cuts.latest)):
+        top, shortfall, first = cuts.highest[unit], cuts.shortfalls[unit], count
+        if top:
+            add_row(cuts.rates, top, -2 * shortfall, gradient)
+            for row in range(width):
+                add_row(cuts.rates, top, 2 * cuts.rates[top, row], hessian[row])
+        cut = cuts.latest[unit]
+        while True:
+            gains = lanes(0.0)
+            for start in range(0, len(reach), LINE):
+                apart = load(cuts.rates[cut], start) - load(cuts.rates[top], start)
+                gains = gains + size(apart) * load(reach, start)
+            rivals.cuts[count] = cut
+            count += (cut != top) & (shortfall - cuts.values[cut] <= total(gains) + BINDING)
+            if not cut:
+                break
+            cut = cuts.earlier[cut]
+        rivals.leaders[unit] = -1
+        if count > first:
+            rivals.cuts[count], rivals.leaders[unit] = top, count
+            count += 1
+            for place in range(first, count):
+                cut = rivals.cuts[place]
+                parting = PARTING * shortfall * (0.1 + place * 0.6180339887 % 1.0) * (cut != top)
+                rivals.owners[place] = unit
+                rivals.values[place] = cuts.values[cut] - parting * (cut != 0)
+                for column in range(width):
+                    rivals.rates[column, place] = cuts.rates[cut, column]
+    return count
 
 
-@vector_kernel
-def _eliminate_shortfalls(
-    owners: Ints,
-    rates: Floats,
-    scaling: Floats,
-    diagonal: Floats,
-    means: Floats,
-    deviations: Floats,
-    schur: Floats,
-) -> None:
-    """Factorise the Schur complement in the caps.
+@kernel
+def _price(
+    cuts: Cuts, rivals: Rivals, count: int, n_ties: int, caps: Floats, pulls: Floats
+) -> tuple[float, float]:
+    """The two terms of the dual objective. `pulls` gets what the prices pay for each cap.
 
-    It is the covariance of each unit's rates, weighted by `scaling`. Summing squares around the
-    means avoids the cancellation of the textbook formula.
+    A unit's prices add up to twice its shortfall. Its leading cut has what its ties leave.
     """
-    n_inputs, n_units = means.shape
-    cut_scaling = scaling[n_units + n_inputs :]
-    for unit in range(n_units):
-        diagonal[unit] = 2.0 + scaling[unit]
-    for cut in range(len(owners)):
-        diagonal[owners[cut]] += cut_scaling[cut]
-    for column in range(n_inputs):
-        for unit in range(n_units):
-            means[column, unit] = 0.0
-        for cut in range(len(owners)):
-            means[column, owners[cut]] += cut_scaling[cut] * rates[column, cut]
-        for unit in range(n_units):
-            means[column, unit] /= diagonal[unit]
-        for cut in range(len(owners)):
-            deviations[column, cut] = rates[column, cut] - means[column, owners[cut]]
-        for earlier in range(column + 1):
-            total = 0.0
-            for cut in range(len(owners)):
-                total += cut_scaling[cut] * deviations[column, cut] * deviations[earlier, cut]
-            for unit in range(n_units):
-                total += (2.0 + scaling[unit]) * means[column, unit] * means[earlier, unit]
-            schur[column, earlier] = total
-        schur[column, column] += scaling[n_units + column]
-    factorise(schur)
-
-
-@vector_kernel
-def _solve_cut_system(diagonal: Floats, means: Floats, schur: Floats, vector: Floats) -> None:
-    """Overwrite `vector` with the Newton direction: c by the Schur complement, then e."""
-    n_inputs, n_units = means.shape
-    caps = vector[n_units:]
-    for column in range(n_inputs):
-        total = 0.0
-        for unit in range(n_units):
-            total += means[column, unit] * vector[unit]
-        caps[column] -= total
-    forward(schur, caps)
-    backward(schur, caps)
-    for unit in range(n_units):
-        vector[unit] /= diagonal[unit]
-    for column in range(n_inputs):
-        cap = caps[column]
-        for unit in range(n_units):
-            vector[unit] -= cap * means[column, unit]
+    left, worth, squares = cuts.shortfalls, 0.0, 0.0
+    for unit in range(len(left)):
+        if rivals.leaders[unit] >= 0:
+            cuts.highest[unit] = rivals.cuts[rivals.leaders[unit]]
+        cut = cuts.highest[unit]
+        left[unit] = 2 * max(cuts.levels[cut] - row_times(cuts.rates, cut, caps), 0.0)
+        squares += left[unit] ** 2 / 4
+    for tie in range(n_ties):
+        unit, cut = rivals.owners[rivals.ties[tie]], rivals.cuts[rivals.ties[tie]]
+        price = min(max(rivals.prices[tie], 0.0), left[unit])
+        left[unit] -= price
+        worth += price * cuts.levels[cut]
+        add_row(cuts.rates, cut, price, pulls)
+    for unit in range(len(left)):
+        worth += left[unit] * cuts.levels[cuts.highest[unit]]
+        add_row(cuts.rates, cuts.highest[unit], left[unit], pulls)
+    return worth, squares

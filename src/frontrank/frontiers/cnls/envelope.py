@@ -8,98 +8,119 @@ of an input than the point q does, at a cost of that input's cap:
     maximise yᵀμ − capsᵀ·over   subject to   Xᵀμ − over + under = q,  Σμ = 1,  all ≥ 0
 
 Heights y and caps occur only in that objective. So each point keeps its simplex basis from one
-call to the next, and needs few pivots, often none.
+call to the next, and needs few pivots, often none. For any caps at all, the height at a point is at
+least peer_heights − overuse·caps.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
-from frontrank.core.arrays import Flags, Floats, Ints
+from frontrank.core.arrays import Floats
 from frontrank.core.errors import SolverError
-from frontrank.frontiers.cnls.envelope_steps import Candidates, solve_points
+from frontrank.frontiers.cnls.envelope_steps import Points, Units, solve_points
+from frontrank.frontiers.cnls.vectors import BLOCK, padded
 from frontrank.solvers.general import Program, solve_with_highs
+from frontrank.solvers.simplex.basis import aligned
 
 # Units on the frontier are fully degenerate vertices; moving the points up a little prevents
 # cycling, and picks the flattest of several equally low planes.
 NUDGE = 5e-11
 ACCEPTED_GAP = 1e-8
+BELOW_ENVELOPE = 1e-9
+# Units within this share of the mean depth stay candidates, which leaves planes room to move.
+SHALLOW = 0.02
 UNSOLVED = "The lowest hyperplane at a unit could not be found to full accuracy."
-
-
-class Planes(NamedTuple):
-    """For each point: the plane's height there, its slopes, and the dual solution.
-
-    For any caps at all, the height is at least peer_heights − overuse·caps.
-    """
-
-    heights: Floats
-    slopes: Floats
-    peer_heights: Floats
-    overuse: Floats
 
 
 class CappedEnvelope:
     def __init__(self, inputs: Floats, points: Floats) -> None:
-        count, width = points.shape
-        self._inputs = np.ascontiguousarray(inputs)
-        self._points = np.ascontiguousarray(points)
-        self._nudged = np.ones((count, width + 1))
-        self._nudged[:, :width] = points + NUDGE * (1 + np.cos(np.arange(width) ** 1.5) / 10)
-        self._bases = np.empty((count, width + 1), dtype=np.int64)
-        self._inverses = np.empty((count, width + 1, width + 1))
-        self._stale = np.ones(count, dtype=bool)
-
-    def solve(self, heights: Floats, caps: Floats, candidates: Ints | None = None) -> Planes:
-        """`candidates` may leave out units that are known to lie below the envelope."""
-        count, width = self._points.shape
-        if candidates is None:
-            candidates = np.arange(len(heights))
-        priced = Candidates.of(self._inputs, heights, candidates)
-        planes = Planes(
-            np.empty(count), np.empty((count, width)), np.empty(count), np.empty((count, width))
+        (n_units, width), count = inputs.shape, len(points)
+        size = padded(width + 1)
+        extremes = np.zeros((2, width + 1))
+        extremes[:, :width] = inputs.min(axis=0), inputs.max(axis=0)
+        self._units = Units(
+            _with_one(inputs),
+            np.full(n_units, np.nan),
+            extremes,
+            np.empty(n_units, np.int64),
+            np.empty(n_units, np.int64),
+            aligned(padded(n_units, BLOCK) // BLOCK, width + 1, BLOCK // 2).view(np.float32),
+            np.empty(width + 1, np.int64),
+            np.empty(width + 1, np.float32),
         )
-        state = self._points, self._nudged, self._bases, self._inverses
-        scratch = np.empty((3, width + 1))
+        self._points = Points(
+            inputs=_with_one(points),
+            nudged=_with_one(points + NUDGE * (1 + np.cos(np.arange(width) ** 1.5) / 10)),
+            bases=np.empty((count, width + 1), np.int64),
+            inverses=aligned(count, width + 1, size),
+            planes=aligned(count, size),
+            rooms=np.empty(count),
+            heights=np.empty(count),
+            peer_heights=np.empty(count),
+            overuse=aligned(count, size),
+            floors=np.empty(count),
+        )
+        self._caps, self._stale = np.zeros(size), np.ones(count, dtype=bool)
+
+    def solve(self, heights: Floats, caps: Floats, depths: Floats | None = None) -> Points:
+        """The next call overwrites the answer.
+
+        `depths` (units,) say how far at least each unit is known to lie below the envelope.
+        """
+        units, points, width = self._units, self._points, len(caps)
+        if not np.array_equal(heights, units.heights):
+            units.heights[:], points.rooms[:] = heights, -1.0
+            units.extremes[:, width] = heights.min(), heights.max()
+        if depths is None:
+            depths = np.zeros(len(heights))
+        deep = SHALLOW * depths.sum() / len(depths) + BELOW_ENVELOPE
+        before = self._caps.copy()
+        self._caps[:width] = caps
+        scratch, accepted = aligned(3, len(before)), ACCEPTED_GAP * (1.0 + caps.sum())
         # Rounding error builds up in a kept basis, so one that fails gets a fresh start.
         for _ in range(2):
             if self._stale.any():
                 self._restart(int(heights.argmax()))
-            solve_points(self._inputs, heights, caps, priced, *state, scratch, *planes)
-            self._stale = _unproven(planes, caps)
+            solve_points(units, points, self._caps, self._caps != before, depths, deep, scratch)
+            self._stale = ~(points.heights - points.floors <= accepted)
             if not self._stale.any():
-                return planes
+                return points
         # Nearly dependent columns, such as a rounded total beside its parts, can wreck any basis.
+        inputs, tops = units.inputs[depths <= deep, :width], heights[depths <= deep]
         for point in np.flatnonzero(self._stale):
-            offsets = self._inputs[candidates] - self._points[point]
-            answer = _solve_generally(offsets, heights[candidates], caps)
-            for part, value in zip(planes, answer, strict=True):
-                part[point] = value
-        if _unproven(planes, caps).any():
+            height, slopes, peer_height, overuse = _solve_generally(
+                inputs - points.inputs[point, :width], tops, caps
+            )
+            points.heights[point], points.planes[point, :width] = height, slopes
+            points.peer_heights[point], points.overuse[point, :width] = peer_height, overuse
+            points.floors[point] = peer_height - overuse @ caps
+        if not (points.heights - points.floors <= accepted).all():
             raise SolverError(UNSOLVED)
-        return planes
+        return points
 
     def _restart(self, peer: int) -> None:
         """A basis of one peer and, for each input, the amount over or under."""
-        units, width = self._inputs.shape
-        over = self._inputs[peer] > self._nudged[self._stale, :width]
-        signs, diagonal = np.where(over, -1.0, 1.0), np.arange(width)
-        inverses = np.zeros((len(over), width + 1, width + 1))
-        inverses[:, diagonal, diagonal] = signs
-        inverses[:, :width, width] = -signs * self._inputs[peer]
-        inverses[:, width, width] = 1.0
-        self._inverses[self._stale] = inverses
-        self._bases[self._stale, :width] = units + diagonal + np.where(over, 0, width)
-        self._bases[self._stale, width] = peer
+        points, stale = self._points, np.flatnonzero(self._stale)
+        n_units, width = len(self._units.heights), points.bases.shape[1] - 1
+        own, diagonal = self._units.inputs[peer, :width], np.arange(width)
+        over = own > points.nudged[stale, :width]
+        signs = np.where(over, -1.0, 1.0)
+        points.inverses[stale], points.rooms[stale] = 0.0, -1.0
+        points.inverses[stale[:, None], diagonal, diagonal] = signs
+        points.inverses[stale, width, :width] = -signs * own
+        points.inverses[stale, width, width] = 1.0
+        points.bases[stale, :width] = n_units + diagonal + np.where(over, 0, width)
+        points.bases[stale, width] = peer
 
 
-def _unproven(planes: Planes, caps: Floats) -> Flags:
-    gaps = planes.heights - planes.peer_heights + planes.overuse @ caps
-    return ~(gaps <= ACCEPTED_GAP * (1.0 + caps.sum()))
+def _with_one(inputs: Floats) -> Floats:
+    count, width = inputs.shape
+    rows = aligned(count, padded(width + 1))
+    rows[:, :width], rows[:, width] = inputs, 1.0
+    return rows
 
 
 def _solve_generally(offsets: Floats, heights: Floats, caps: Floats) -> tuple[Floats, ...]:
-    """One point's row of `Planes`, by HiGHS. `offsets` are the units' inputs less the point's."""
+    """Height, slopes, peer height and overuse, by HiGHS. `offsets` are inputs less the point's."""
     units, width = offsets.shape
     program = Program(
         cost=np.concatenate([-heights, caps]),

@@ -1,216 +1,267 @@
 """The primal simplex behind `CappedEnvelope`, one point after another.
 
-Variables are numbered: the units, then each input's over, then each input's under. With w inputs:
+Variables are numbered: the units, then each input's over, then each input's under. With w inputs,
+and w + 1 padded to p:
 
-    basis, amounts, direction   (w + 1,)         by row of the basis
-    inverse                     (w + 1, w + 1)
-    plane                       (w + 1,)         the simplex multipliers: slopes, then intercept
+    basis                (w + 1,)
+    amounts, direction   (p,)         by row of the basis
+    inverse              (w + 1, p)   transposed
+    plane                (p,)         the simplex multipliers: slopes, then intercept
+    caps                 (p,)
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from frontrank.core.arrays import Floats, Ints
-from frontrank.core.kernels import compiled
+from frontrank.core.arrays import Flags, Floats, Ints
+from frontrank.frontiers.cnls.vectors import BLOCK, add_row, highest_point, kernel, row_times, step
+from frontrank.solvers.simplex.basis import LINE
+from frontrank.solvers.simplex.lanes import best_place, if_above, lanes, load, noted, store
 
 OPTIMALITY = 1e-10
 SMALLEST_PIVOT = 1e-9
 EPSILON = float(np.finfo(np.float32).eps)
-LANES = 64  # candidates are padded to a multiple, so that vector loops leave no rest
-
-# Nothing is allocated here, and counting references to arrays would cost as much as a pivot.
-_OPTIONS = {"fastmath": {"reassoc", "contract"}, "_nrt": False}
-kernel = compiled(**_OPTIONS)
-step = register_jitable(error_model="numpy", forceinline=True, **_OPTIONS)
 
 
-class Candidates(NamedTuple):
-    """The units that may be peers. Single precision finds those over a plane twice as fast."""
+class Units(NamedTuple):
+    """What the planes lie over. The candidates are the units that may be peers."""
 
-    units: Ints  # (candidates,)
-    places: Ints  # (all units,): among the candidates, or −1
-    table: NDArray[np.float32]  # (w + 1, padded): their inputs, then their heights
-    sizes: Floats  # (w + 1,): the largest magnitude in each row of the table
-    excess: NDArray[np.float32]  # (padded,): scratch
-    excess_bits: NDArray[np.int32]  # the same memory
-    place_mask: np.int32  # low bits, enough for any place
-    sloped: Ints  # (w,): scratch
+    inputs: Floats  # (units, p): then a 1
+    heights: Floats  # (units,)
+    extremes: Floats  # (2, w + 1): the least and the most of each input, then of the heights
+    candidates: Ints  # (units,): at the front
+    places: Ints  # (units,): among the candidates, or −1
+    table: NDArray[np.float32]  # (blocks, w + 1, BLOCK): the candidates' inputs, then heights
+    rows: Ints  # (w + 1,): scratch, the rows of the table that a plane needs
+    weights: NDArray[np.float32]  # (w + 1,): scratch, their coefficients
 
-    @classmethod
-    def of(cls, inputs: Floats, heights: Floats, units: Ints) -> "Candidates":
-        places = np.full(len(heights), -1)
-        places[units] = np.arange(len(units))
-        exact = np.vstack([inputs[units].T, heights[units]])
-        table = np.zeros((len(exact), len(units) + -len(units) % LANES), np.float32)
-        table[-1] = -np.inf
-        table[:, : len(units)] = exact
-        excess = np.empty(table.shape[1], np.float32)
-        mask = np.int32(2 ** len(excess).bit_length() - 1)
-        sizes, sloped = np.abs(exact).max(axis=1), np.empty(inputs.shape[1], np.int64)
-        return cls(units, places, table, sizes, excess, excess.view(np.int32), mask, sloped)
+
+class Points(NamedTuple):
+    """What each point keeps from one call to the next."""
+
+    inputs: Floats  # (points, p): then a 1
+    nudged: Floats  # (points, p)
+    bases: Ints  # (points, w + 1)
+    inverses: Floats  # (points, w + 1, p)
+    planes: Floats  # (points, p): within the caps, and over all units
+    rooms: Floats  # (points,): how far over all but the peers at least; −1 without a plane
+    heights: Floats  # (points,): the plane's
+    peer_heights: Floats  # (points,)
+    overuse: Floats  # (points, p)
+    floors: Floats  # (points,): peer_heights − overuse·caps
 
 
 @kernel
 def solve_points(
-    inputs: Floats,
-    heights: Floats,
+    units: Units,
+    points: Points,
     caps: Floats,
-    candidates: Candidates,
-    points: Floats,
-    nudged: Floats,
-    bases: Ints,
-    inverses: Floats,
+    is_moved: Flags,
+    depths: Floats,
+    deep: float,
     vectors: Floats,
-    plane_heights: Floats,
-    slopes: Floats,
-    peer_heights: Floats,
-    overuse: Floats,
 ) -> None:
-    """Fill the last four, which are a `Planes`. `vectors` (3, w + 1) is scratch."""
-    units, width = inputs.shape
-    amounts, plane, direction = vectors[0], vectors[1], vectors[2]
-    for point in range(len(points)):
-        basis, inverse = bases[point], inverses[point]
-        _basic_solution(heights, caps, nudged[point], basis, inverse, amounts, plane)
-        is_optimal, gain = False, 0.0
-        for _ in range(100 * (width + 2)):
-            entering, gain = _slope_out_of_bounds(plane, caps, units)
-            if entering < 0:
-                entering, gain = _unit_over(inputs, heights, candidates, basis, plane)
-                is_optimal = gain <= OPTIMALITY
-            if is_optimal or not _pivot(
-                inputs, caps, entering, gain, basis, inverse, amounts, plane, direction
-            ):
-                break
+    """Bring `points` up to date with the caps, of which `is_moved` marks the changed ones.
 
-        # Both answers are rebuilt to be feasible whatever the rounding, so their gap is a proof.
-        lift = 0.0
+    Units whose `depths` (units,) exceed `deep` are no candidates. `vectors` (3, p) is scratch.
+    """
+    count = _list_candidates(units, depths, deep)
+    for point in range(len(points.inputs)):
+        basis, plane = points.bases[point], points.planes[point]
+        if points.rooms[point] < 0 or _is_outdated(basis, plane, caps, is_moved, len(depths)):
+            _solve_point(units, count, deep, points, point, caps, vectors)
+        points.floors[point] = points.peer_heights[point] - row_times(points.overuse, point, caps)
+
+
+@step
+def _list_candidates(units: Units, depths: Floats, deep: float) -> int:
+    table, width, count = units.table, len(units.rows) - 1, 0
+    for unit in range(len(depths)):
+        units.candidates[count] = unit
+        units.places[unit] = count if depths[unit] <= deep else -1
+        count += depths[unit] <= deep
+    for place in range(count + -count % BLOCK):
+        block, lane = place // BLOCK, place % BLOCK
+        unit = units.candidates[min(place, count - 1)]
         for column in range(width):
-            slope = min(max(plane[column], 0.0), caps[column])
-            lift += abs(slope - plane[column]) * candidates.sizes[column]
-            slopes[point, column] = plane[column] = slope
-        if lift > 1e-12 or not is_optimal:
-            gain, lift = _highest_unit(inputs, heights, candidates.units, plane)[1], 0.0
-        plane_heights[point] = plane[width] + gain + lift
-        for column in range(width):
-            plane_heights[point] += plane[column] * points[point, column]
-        peer_heights[point] = _mix_peers(
-            inputs, heights, basis, amounts, points[point], overuse[point]
+            table[block, column, lane] = units.inputs[unit, column]
+        table[block, width, lane] = units.heights[unit] if place < count else -np.inf
+    return count
+
+
+@step
+def _is_outdated(basis: Ints, plane: Floats, caps: Floats, is_moved: Flags, n_units: int) -> bool:
+    width, is_outdated = len(basis) - 1, False
+    for row in range(width + 1):
+        column = basis[row] - n_units
+        is_outdated |= is_moved[column if 0 <= column < width else width]
+        is_outdated |= (plane[row] > caps[row]) & (row < width)
+    return is_outdated
+
+
+@step
+def _solve_point(
+    units: Units, count: int, deep: float, points: Points, point: int, caps: Floats, vectors: Floats
+) -> None:
+    basis, inverse, kept = points.bases[point], points.inverses[point], points.planes[point]
+    amounts, plane, direction = vectors[0], vectors[1], vectors[2]
+    n_units, width = len(units.heights), len(basis) - 1
+    _find_plane(units.heights, caps, basis, inverse, direction, plane)
+    room, has_mix = points.rooms[point], points.rooms[point] >= 0
+    if not has_mix:
+        _find_amounts(points, point, amounts)
+    is_optimal, gain = False, 0.0
+    for _ in range(100 * (width + 2)):
+        entering, gain = _slope_out_of_bounds(plane, caps, width, n_units)
+        if entering < 0:
+            # A plane that has moved by less than its room need not be tried on the other units.
+            room = room - _deepest_fall(units.extremes, kept, plane) if has_mix else -1.0
+            if not room > 0:
+                entering, gain, room = _unit_over(units, count, basis, plane)
+                room = min(room, deep)
+            if room > 0:
+                entering, gain = _highest_unit(units, basis, plane)
+            is_optimal = gain <= OPTIMALITY
+        if is_optimal:
+            break
+        if has_mix:
+            _find_amounts(points, point, amounts)
+        has_mix = False
+        if entering < n_units:
+            _times_inverse(inverse, units.inputs[entering], direction)
+        else:
+            is_over = entering < n_units + width
+            column = entering - n_units - (0 if is_over else width)
+            for start in range(0, len(direction), LINE):
+                rates = load(inverse[column], start)
+                store(direction, start, rates * (-1.0 if is_over else 1.0))
+        if not _pivot(n_units, caps, entering, gain, basis, inverse, amounts, plane, direction):
+            break
+
+    # Both answers are rebuilt to be feasible whatever the rounding, so their gap is a proof.
+    lift, extremes = 0.0, units.extremes
+    for column in range(width):
+        kept[column] = min(max(plane[column], 0.0), caps[column])
+        lift += abs(kept[column] - plane[column]) * max(-extremes[0, column], extremes[1, column])
+    kept[width] = plane[width]
+    if lift > 1e-12 or not is_optimal:
+        gain, lift, room = _highest_unit(units, units.candidates[:count], kept)[1], 0.0, 0.0
+    kept[width] += gain + lift
+    points.rooms[point] = max(room + min(gain, 0.0), 0.0)
+    points.heights[point] = row_times(points.inputs, point, kept)
+    if not has_mix:
+        points.peer_heights[point] = _mix_peers(
+            units, basis, amounts, points.inputs[point], points.overuse[point]
         )
 
 
 @step
-def _basic_solution(
-    heights: Floats,
-    caps: Floats,
-    point: Floats,
-    basis: Ints,
-    inverse: Floats,
-    amounts: Floats,
-    plane: Floats,
+def _find_plane(
+    heights: Floats, caps: Floats, basis: Ints, inverse: Floats, values: Floats, plane: Floats
 ) -> None:
-    units, width = len(heights), len(caps)
-    for column in range(width + 1):
-        plane[column] = 0.0
+    """`values` (p,) is scratch."""
+    n_units, width = len(heights), len(basis) - 1
     for row in range(width + 1):
-        variable, value, amount = basis[row], 0.0, 0.0
-        if variable < units + width:
-            value = heights[variable] if variable < units else -caps[variable - units]
-        for column in range(width + 1):
-            amount += inverse[row, column] * point[column]
-            plane[column] += value * inverse[row, column]
-        amounts[row] = max(amount, 0.0)
+        variable = basis[row]
+        height = heights[min(variable, n_units - 1)]
+        cap = caps[min(max(variable - n_units, 0), width)]
+        values[row] = height if variable < n_units else -cap
+    for column in range(width + 1):
+        plane[column] = row_times(inverse, column, values)
 
 
 @step
-def _slope_out_of_bounds(plane: Floats, caps: Floats, units: int) -> tuple[int, float]:
-    """The over or under that gains most by entering, or −1."""
-    entering, gain = -1, OPTIMALITY
-    for column in range(len(caps)):
-        if plane[column] - caps[column] > gain:
-            entering, gain = units + column, plane[column] - caps[column]
-        elif -plane[column] > gain:
-            entering, gain = units + len(caps) + column, -plane[column]
-    return entering, gain
+def _find_amounts(points: Points, point: int, amounts: Floats) -> None:
+    _times_inverse(points.inverses[point], points.nudged[point], amounts)
+    for start in range(0, len(amounts), LINE):
+        store(amounts, start, if_above(load(amounts, start), 0.0, load(amounts, start)))
 
 
 @step
-def _unit_over(
-    inputs: Floats, heights: Floats, candidates: Candidates, basis: Ints, plane: Floats
+def _times_inverse(inverse: Floats, vector: Floats, result: Floats) -> None:
+    for start in range(0, len(result), LINE):
+        sums = lanes(0.0)
+        for column in range(len(inverse)):
+            sums = sums + load(inverse, column * len(result) + start) * vector[column]
+        store(result, start, sums)
+
+
+@step
+def _slope_out_of_bounds(
+    plane: Floats, caps: Floats, width: int, n_units: int
 ) -> tuple[int, float]:
-    """A unit that lies over the plane, and by how much; if none does, the highest."""
-    place = _likely_highest(candidates, basis, plane)
-    if place >= 0:
-        unit = candidates.units[place]
-        gain = _excess(inputs, heights, unit, plane)
-        if gain > OPTIMALITY:
-            return unit, gain
-        return _highest_unit(inputs, heights, candidates.units, plane)
-    return _highest_unit(inputs, heights, basis, plane)
+    """The over or under that gains most by entering, or −1."""
+    column, gain = -1, OPTIMALITY
+    for each in range(width):
+        excess = max(plane[each] - caps[each], -plane[each])
+        column, gain = (each if excess > gain else column), max(gain, excess)
+    if column < 0:
+        return -1, gain
+    return n_units + column + (width if plane[column] < 0 else 0), gain
 
 
 @step
-def _likely_highest(candidates: Candidates, basis: Ints, plane: Floats) -> int:
-    """A place among the candidates, or −1 if all but the peers are certainly under the plane."""
-    table, excess, sloped = candidates.table, candidates.excess, candidates.sloped
-    width, count = len(sloped), 0
-    size = abs(plane[width]) + candidates.sizes[width]
+def _deepest_fall(extremes: Floats, before: Floats, after: Floats) -> float:
+    """The most by which a plane has fallen at any unit."""
+    width = extremes.shape[1] - 1
+    fall = before[width] - after[width]
     for column in range(width):
-        sloped[count] = column
-        count += abs(plane[column]) > 1e-15
-        size += abs(plane[column]) * candidates.sizes[column]
-    intercept = np.float32(plane[width] - (count + 4) * EPSILON * size)
-    for place in range(len(excess)):
-        excess[place] = table[width, place] - intercept
-    # Four inputs at a time, so that `excess` is not loaded and stored for each of them.
-    for start in range(0, count, 4):
-        a, b = sloped[start], sloped[min(start + 1, count - 1)]
-        c, d = sloped[min(start + 2, count - 1)], sloped[min(start + 3, count - 1)]
-        slope_a, slope_b = np.float32(plane[a]), np.float32(plane[b] * (start + 1 < count))
-        slope_c = np.float32(plane[c] * (start + 2 < count))
-        slope_d = np.float32(plane[d] * (start + 3 < count))
-        row_a, row_b, row_c, row_d = table[a], table[b], table[c], table[d]
-        for place in range(len(excess)):
-            excess[place] -= (slope_a * row_a[place] + slope_b * row_b[place]) + (
-                slope_c * row_c[place] + slope_d * row_d[place]
-            )
-    for variable in basis:
-        if variable < len(candidates.places) and candidates.places[variable] >= 0:
-            excess[candidates.places[variable]] = -1.0
-    # Positive floats sort as their bits do. With the place in the last bits, one vectorised maximum
-    # finds both.
-    bits, mask, best = candidates.excess_bits, candidates.place_mask, np.int32(-1)
-    for place in range(len(bits)):
-        best = max(best, np.int32((bits[place] & ~mask) | np.int32(place)))
-    return min(int(best & mask), len(candidates.units) - 1) if best >= 0 else -1
+        change = before[column] - after[column]
+        fall += max(change * extremes[0, column], change * extremes[1, column])
+    return fall
 
 
 @step
-def _highest_unit(inputs: Floats, heights: Floats, among: Ints, plane: Floats) -> tuple[int, float]:
+def _unit_over(units: Units, count: int, basis: Ints, plane: Floats) -> tuple[int, float, float]:
+    """A unit over the plane, or else the highest; its excess; and no room.
+
+    Or, where all candidates but the peers are certainly under the plane, just the room.
+    """
+    extremes, rows, weights, width = units.extremes, units.rows, units.weights, len(basis) - 1
+    rows[0], weights[0], terms = width, 1.0, 1
+    size = max(-extremes[0, width], extremes[1, width])
+    for column in range(width):
+        rows[terms], weights[terms] = column, -plane[column]
+        terms += abs(plane[column]) > 1e-15
+        size += abs(plane[column]) * max(-extremes[0, column], extremes[1, column])
+    _write_heights(units, basis, -np.inf)
+    place, height = highest_point(units.table, (count + BLOCK - 1) // BLOCK, rows, weights, terms)
+    _write_heights(units, basis, 0.0)
+    room = plane[width] - height - (terms + 4) * EPSILON * size
+    if room > 0:
+        return -1, 0.0, room
+    unit = units.candidates[min(place, count - 1)]
+    gain = units.heights[unit] - row_times(units.inputs, unit, plane)
+    if not gain > OPTIMALITY:
+        unit, gain = _highest_unit(units, units.candidates[:count], plane)
+    return unit, gain, 0.0
+
+
+@step
+def _write_heights(units: Units, basis: Ints, shift: float) -> None:
+    for variable in basis:
+        if variable < len(units.places) and units.places[variable] >= 0:
+            place, height = units.places[variable], units.heights[variable]
+            units.table[place // BLOCK, len(basis) - 1, place % BLOCK] = height + shift
+
+
+@step
+def _highest_unit(units: Units, among: Ints, plane: Floats) -> tuple[int, float]:
     """Variables that are no units are passed over."""
     highest, record = 0, -np.inf
     for unit in among:
-        if unit < len(heights):
-            excess = _excess(inputs, heights, unit, plane)
+        if unit < len(units.heights):
+            excess = units.heights[unit] - row_times(units.inputs, unit, plane)
             if not excess <= record:
                 highest, record = unit, excess
     return highest, record
 
 
 @step
-def _excess(inputs: Floats, heights: Floats, unit: int, plane: Floats) -> float:
-    excess = heights[unit] - plane[len(plane) - 1]
-    for column in range(len(plane) - 1):
-        excess -= plane[column] * inputs[unit, column]
-    return excess
-
-
-@step
 def _pivot(
-    inputs: Floats,
+    n_units: int,
     caps: Floats,
     entering: int,
     gain: float,
@@ -221,76 +272,61 @@ def _pivot(
     direction: Floats,
 ) -> bool:
     """A long step: an over that runs out turns into its under, or back, while the step gains."""
-    units, width = inputs.shape
-    for row in range(width + 1):
-        if entering < units:
-            rate = inverse[row, width]
-            for column in range(width):
-                rate += inverse[row, column] * inputs[entering, column]
-        elif entering < units + width:
-            rate = -inverse[row, entering - units]
-        else:
-            rate = inverse[row, entering - units - width]
-        direction[row] = rate
+    width = len(basis) - 1
     while True:
         leaving = _first_to_run_out(amounts, direction)
         if leaving < 0:
             return False
-        if basis[leaving] < units:
+        if basis[leaving] < n_units:
             break
-        is_over = basis[leaving] < units + width
-        cap = caps[basis[leaving] - units - (0 if is_over else width)]
+        is_over = basis[leaving] < n_units + width
+        cap = caps[basis[leaving] - n_units - (0 if is_over else width)]
         if not gain - cap * direction[leaving] > OPTIMALITY:
             break
         gain -= cap * direction[leaving]
         basis[leaving] += width if is_over else -width
         amounts[leaving], direction[leaving] = -amounts[leaving], -direction[leaving]
         for column in range(width + 1):
-            plane[column] += cap * inverse[leaving, column]
-            inverse[leaving, column] = -inverse[leaving, column]
+            plane[column] += cap * inverse[column, leaving]
+            inverse[column, leaving] = -inverse[column, leaving]
 
     reciprocal = 1.0 / direction[leaving]
-    length, direction[leaving] = amounts[leaving] * reciprocal, 0.0
-    for row in range(width + 1):
-        amounts[row] = max(amounts[row] - direction[row] * length, 0.0)
+    length = amounts[leaving] * reciprocal
+    for start in range(0, len(amounts), LINE):
+        left = load(amounts, start) - load(direction, start) * length
+        store(amounts, start, if_above(left, 0.0, left))
     for column in range(width + 1):
-        entry = inverse[leaving, column] * reciprocal
-        if entry != 0.0:
-            plane[column] += gain * entry
-            for row in range(width + 1):
-                inverse[row, column] -= direction[row] * entry
-            inverse[leaving, column] = entry
+        entry = inverse[column, leaving] * reciprocal
+        plane[column] += gain * entry
+        add_row(direction, 0, -entry, inverse[column])
+        inverse[column, leaving] = entry
     basis[leaving], amounts[leaving] = entering, length
     return True
 
 
 @step
 def _first_to_run_out(amounts: Floats, direction: Floats) -> int:
-    leaving, length = -1, np.inf
-    for row in range(len(amounts)):
+    best = lanes(0.0)
+    for start in range(0, len(amounts), LINE):
+        rates = load(direction, start)
         # The added term settles ties in favour of the larger pivot.
-        ratio = (amounts[row] + 1e-14) / direction[row]
-        ratio = ratio if direction[row] > SMALLEST_PIVOT else np.inf
-        leaving, length = (row if ratio < length else leaving), min(ratio, length)
-    return leaving
+        speeds = rates / (load(amounts, start) + 1e-14)
+        best = noted(best, if_above(rates, SMALLEST_PIVOT, speeds), start)
+    return best_place(best)
 
 
 @step
-def _mix_peers(
-    inputs: Floats, heights: Floats, basis: Ints, amounts: Floats, point: Floats, overuse: Floats
-) -> float:
+def _mix_peers(units: Units, basis: Ints, amounts: Floats, point: Floats, overuse: Floats) -> float:
     """The peers' mean height; `overuse` gets how much more of each input they use."""
-    units, width = inputs.shape
-    total, height = 0.0, 0.0
-    for column in range(width):
-        overuse[column] = 0.0
-    for row in range(width + 1):
-        if basis[row] < units:
-            peer, share = basis[row], amounts[row]
-            total += share
-            height += share * heights[peer]
-            for column in range(width):
-                overuse[column] += share * (inputs[peer, column] - point[column])
-    for column in range(width):
-        overuse[column] = max(overuse[column] / total, 0.0)
-    return height / total
+    n_units, shares, height = len(units.heights), 0.0, 0.0
+    for row in range(len(basis)):
+        amounts[row] = amounts[row] if basis[row] < n_units else 0.0
+        shares += amounts[row]
+        height += amounts[row] * units.heights[min(basis[row], n_units - 1)]
+    for start in range(0, len(point), LINE):
+        sums = lanes(0.0)
+        for row in range(len(basis)):
+            peer = load(units.inputs, min(basis[row], n_units - 1) * len(point) + start)
+            sums = sums + (peer - load(point, start)) * amounts[row]
+        store(overuse, start, if_above(sums, 0.0, sums / shares))
+    return height / shares

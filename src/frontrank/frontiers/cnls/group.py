@@ -17,8 +17,8 @@ import numpy as np
 
 from frontrank.core.arrays import Floats
 from frontrank.core.errors import SolverError
-from frontrank.frontiers.cnls.cuts import CutProgram, Cuts
-from frontrank.frontiers.cnls.envelope import CappedEnvelope, Planes
+from frontrank.frontiers.cnls.cuts import CutProgram
+from frontrank.frontiers.cnls.envelope import CappedEnvelope
 from frontrank.frontiers.cnls.model import (
     RELATIVE_GAP,
     Fit,
@@ -26,18 +26,15 @@ from frontrank.frontiers.cnls.model import (
     gap_is_closed,
     solve_full_program,
 )
+from frontrank.frontiers.cnls.vectors import padded
 
 MOST_ROUNDS = 100
-CUT_GAP = 2e-10
-NEW_CUT = 1e-11
 # A cut lies under the envelope by up to 1e-10 of the caps. Where slopes run into the hundreds, the
 # bound can therefore stop short of RELATIVE_GAP, and this is the most that is then accepted.
 STALLED_GAP = 1e-6
-BELOW_ENVELOPE = 1e-9
 MOST_GROWTH = 3.0  # of a guessed cap, from one λ to the next
-GUESSED_GAP = 1e-2
-ROUGHEST_GAP = 1e-4
-START_MARGINS = 1e-4, 0.03
+HOPEFUL_ROUNDS = 12  # in which the caps are expected to move less than in the round before
+ANY_REACH = 1e100
 
 
 class GroupSolver:
@@ -54,9 +51,11 @@ class GroupSolver:
         self._inputs = (inputs - inputs[0] * (ranges < 1.0)) / self._ranges
         self._output, self._factors = output, factors / self._ranges
         self._envelope = CappedEnvelope(self._inputs, self._inputs)
-        self._caps = np.zeros(len(factors))
+        self._caps = np.zeros(padded(len(factors) + 1))
         self._trail: list[tuple[float, Floats]] = []  # the last two λ, with their caps
-        self._cuts = self._cuts_from(self._envelope.solve(output, self._caps))
+        self._cuts = CutProgram(*inputs.shape)
+        flat = self._envelope.solve(output, np.zeros(len(factors)), output.max() - output)
+        self._cuts.add(flat, output)
 
     def ceiling(self) -> float:
         return float((flat_pull(self._inputs, self._output).sum(axis=0) / self._factors).max())
@@ -82,43 +81,32 @@ class GroupSolver:
         return last * np.clip(growth, 0.5, MOST_GROWTH) ** stride if stride < 1.5 else None
 
     def _cut_until_optimal(self, charges: Floats, guess: Floats | None) -> Fit:
-        n_units = len(self._output)
-        cuts, caps, cut_gap = self._cuts, self._caps, CUT_GAP
-        lower_bound, gap = 0.0, 1.0
+        cuts, caps, width = self._cuts, self._caps, len(charges)
+        padded_charges, anywhere = np.zeros(len(caps)), np.full(len(caps), ANY_REACH)
+        padded_charges[:width] = charges
+        lower_bound, reach, idle_rounds = 0.0, anywhere, 0
+        if guess is None:
+            cuts.shortfalls(caps)
         for round_number in range(MOST_ROUNDS):
+            before = caps
             if round_number == 0 and guess is not None:
-                caps, enough = guess, np.inf
+                caps = guess
             else:
-                # Far from the optimum rough caps will do, and near it they move little.
-                enough = np.clip(0.1 * gap**2, cut_gap, ROUGHEST_GAP) if cut_gap else 0.0
-                margin = np.clip(gap**0.5, *START_MARGINS) if cut_gap else START_MARGINS[1]
-                caps, bound = CutProgram(cuts, charges, n_units).optimum(caps, enough, margin)
+                caps, bound = cuts.optimum(caps, padded_charges, reach)
                 lower_bound = max(lower_bound, bound)
-            known = cuts.shortfalls(caps, n_units)
-            # A unit that a cut puts below the envelope is nobody's peer.
-            planes = self._envelope.solve(
-                self._output, caps, np.flatnonzero(known <= BELOW_ENVELOPE)
-            )
+            planes = self._envelope.solve(self._output, caps[:width], cuts.shortfalls(caps))
             shortfalls = np.maximum(planes.heights - self._output, 0.0)
-            objective = shortfalls @ shortfalls + charges @ caps
-            newest = self._cuts_from(planes)
-            is_deeper = newest.levels - newest.rates @ caps > known + NEW_CUT
-            is_last = not cut_gap and not is_deeper.any()
-            gap = abs(1 - lower_bound / objective) if lower_bound else GUESSED_GAP
-            is_fine = enough <= CUT_GAP
-            if is_fine and gap_is_closed(
-                objective, lower_bound, STALLED_GAP if is_last else RELATIVE_GAP
+            objective = shortfalls @ shortfalls + charges @ caps[:width]
+            is_complete = not cuts.add(planes, self._output)
+            idle_rounds = idle_rounds + 1 if is_complete else 0
+            if gap_is_closed(
+                objective, lower_bound, STALLED_GAP if idle_rounds > 2 else RELATIVE_GAP
             ):
-                self._cuts, self._caps = newest, caps
-                return Fit(self._output + shortfalls, planes.slopes, objective)
-            if is_last:
+                self._caps = caps
+                cuts.keep_binding()
+                return Fit(self._output + shortfalls, planes.planes[:, :width], objective)
+            if idle_rounds > 2:
                 break
-            if not is_deeper.any():
-                # No cut is missing, so find the caps finely, and then to the last digit.
-                gap, cut_gap = 0.0, 0.0 if is_fine else cut_gap
-            cuts = cuts.joined(newest.where(is_deeper))
+            is_hopeful = round_number < HOPEFUL_ROUNDS and not is_complete
+            reach = np.abs(caps - before) if is_hopeful else anywhere
         raise SolverError("The cuts did not close the gap.")
-
-    def _cuts_from(self, planes: Planes) -> Cuts:
-        owners = np.arange(len(self._output))
-        return Cuts(owners, planes.peer_heights - self._output, planes.overuse)

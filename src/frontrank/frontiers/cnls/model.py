@@ -24,7 +24,9 @@ from frontrank.solvers.general import Program, solve_with_piqp
 FEASIBILITY = 1e-8
 RELATIVE_GAP = 5e-8
 ABSOLUTE_GAP = 1e-10
-LARGEST_GENERAL_MODEL = 500
+# PIQP's time grows about as units³ × inputs, and under the group penalty (True) as inputs². Each of
+# these limits stands for some 20 seconds.
+MOST_GENERAL_WORK = {False: 1e9, True: 5e8}
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,8 +143,8 @@ def full_program(inputs: Floats, output: Floats, charges: Floats, group: bool) -
 
 def solve_full_program(inputs: Floats, output: Floats, charges: Floats, group: bool) -> Fit:
     """The slow way, for a solve that fails its check. Its answer must pass the same check."""
-    n_units = len(output)
-    if n_units <= LARGEST_GENERAL_MODEL:
+    n_units, n_inputs = inputs.shape
+    if n_units**3 * n_inputs ** (1 + group) <= MOST_GENERAL_WORK[group]:
         solution = solve_with_piqp(full_program(inputs, output, charges, group), tolerance=1e-10)
         prices = np.zeros((n_units, n_units))
         prices[~np.eye(n_units, dtype=bool)] = solution.row_prices[: n_units * (n_units - 1)]

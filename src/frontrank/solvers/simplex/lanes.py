@@ -129,6 +129,14 @@ def size(builder: Any, values: Any) -> Any:
     return builder.bitcast(bits, _FLOATS)
 
 
+@_instruction(types.float64)
+def total(builder: Any, values: Any) -> Any:
+    double = ir.DoubleType()
+    kind, name = ir.FunctionType(double, [double, _FLOATS]), f"llvm.vector.reduce.fadd.v{LINE}f64"
+    add = get_or_insert_function(builder.module, kind, name)
+    return builder.call(add, [double(-0.0), values], fastmath=["reassoc"])
+
+
 def _define(operation: Any, instruction: str) -> None:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         sides = (each if each.type == _FLOATS else _repeated(builder, each) for each in values)

@@ -45,9 +45,11 @@ class Path:
     def __init__(self, inputs: Floats, output: Floats, penalty: Penalty) -> None:
         self.inputs, self.output, self.penalty = inputs, output, penalty
         self.factors = np.ones(inputs.shape[1])
+        self._dea: Floats | None = None
         if penalty.adaptive:
             pilot = Path(inputs, output, Penalty("group", adaptive=False))
             weights = pilot.weights(pilot.descent()).mean(axis=0)
+            self._dea = pilot._dea
             if weights.any():
                 self.factors = 1 / np.maximum(weights / weights.max(), 1 / LARGEST_FACTOR)
         self.solver = SOLVERS[penalty.kind](inputs, output, self.factors)
@@ -66,8 +68,9 @@ class Path:
 
     def descent(self) -> list[float]:
         """Large steps down, from a λ that drops every input to one that hardly changes DEA."""
-        frontier = dea_frontier(self.inputs, self.output)
-        shortfalls, flat = frontier - self.output, np.ptp(frontier) < 1e-9
+        if self._dea is None:
+            self._dea = dea_frontier(self.inputs, self.output)
+        shortfalls, flat = self._dea - self.output, np.ptp(self._dea) < 1e-9
         # DEA may fit perfectly. The median keeps one giant unit from setting the scale.
         typical = np.median(np.abs(self.output - np.median(self.output)))
         enough = (1 + NEAR_DEA) * (shortfalls @ shortfalls) + 1e-3 * len(shortfalls) * typical**2

@@ -79,7 +79,7 @@ def hyperplanes(design: Design, path: Path, strength: float) -> pd.DataFrame:
     planes = CappedEnvelope(path.inputs, path.inputs).solve(fit.fitted, caps)
     output_spread = data.output_spread[0]
     per_unit = output_spread / np.where(design.input_spread > 0, design.input_spread, np.inf)
-    slopes = design.by_input(planes.slopes) * per_unit
+    slopes = design.by_input(planes.planes[:, : len(caps)]) * per_unit
     heights = data.outputs[:, 0] + (planes.heights - path.output) * output_spread
     table = {
         **data.labels(),

@@ -81,12 +81,16 @@ class _Fold:
 
     def __init__(self, whole: Path, held_out: Flags) -> None:
         self.held_out = held_out
-        inputs = whole.inputs[~held_out]
-        self._solver = Path(inputs, whole.output[~held_out], whole.penalty).solver
+        inputs, self._output = whole.inputs[~held_out], whole.output[~held_out]
+        self._solver = Path(inputs, self._output, whole.penalty).solver
+        self._is_group = whole.penalty.kind == "group"
         self._envelope = CappedEnvelope(inputs, whole.inputs[held_out])
         # The squared shortfalls and the l1 penalty grow with the units; the group penalty does not.
-        self._scale = len(inputs) / len(held_out) if whole.penalty.kind == "group" else 1.0
+        self._scale = len(inputs) / len(held_out) if self._is_group else 1.0
 
     def predict(self, strength: float) -> Floats:
         fit = self._solver.solve(strength * self._scale)
-        return self._envelope.solve(fit.fitted, fit.slopes.max(axis=0)).heights
+        caps = fit.slopes.max(axis=0)
+        if self._is_group:  # Its frontier rests on the units without a shortfall.
+            return self._envelope.solve(self._output, caps, fit.fitted - self._output).heights
+        return self._envelope.solve(fit.fitted, caps).heights
