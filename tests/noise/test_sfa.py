@@ -343,6 +343,18 @@ def test_intervals_hold_under_another_law(model, law):
     assert np.mean(held) > max(0.9, np.mean(trusting) + 0.02)
 
 
+def test_a_panels_intervals_follow_bends_too():
+    X, y, u = farms(80, noise=0.0)
+    y *= np.exp(-0.3 * np.log(X["land"] / X["labour"]) ** 2)
+    index, rows = (
+        pd.MultiIndex.from_product([X.index, range(4)], names=["farm", "year"]),
+        np.arange(80).repeat(4),
+    )
+    X, y, u = X.iloc[rows].set_axis(index), y.iloc[rows].set_axis(index), u[rows]
+    y *= np.random.default_rng(1).lognormal(0, 0.05, len(y))
+    assert coverage(sfa(X, y, period="year").table, np.exp(u)) > 0.9
+
+
 def test_intervals_follow_bends_that_the_form_lacks():
     X, y, u = farms(1200, noise=0.02)
     y *= np.exp(-0.3 * np.log(X["land"] / X["labour"]) ** 2)

@@ -14,7 +14,7 @@ from frontrank.frontiers.stochastic.belief import ANGLES, Belief, given_residual
 from frontrank.frontiers.stochastic.truncated import Truncated
 
 ACCOUNTS, STRIDE = 32, 13  # the stride pairs the accounts with variances on a lattice
-MANY_ROWS, ACCOUNTS_OF_MANY_ROWS = 1000, 8
+MANY_ROWS, ACCOUNTS_OF_MANY_ROWS = 1000, 6
 # No law is exactly true, so more rows than these must not settle on the nearest one.
 MOST_WEIGHED_ROWS = 250
 LEAST_KEPT = 1e-3

@@ -13,6 +13,7 @@ from frontrank.core.messages import Message, Setting, phrase
 from frontrank.data.checking import require_variables
 from frontrank.data.dataset import Dataset
 from frontrank.frontiers.stochastic.distance import DistanceColumns, times
+from frontrank.frontiers.stochastic.sfa.doubts import belief_of
 from frontrank.frontiers.stochastic.sfa.fit import Fit, Rows
 from frontrank.frontiers.stochastic.sfa.terms import MOST_CELLS, MOST_TERMS, Terms
 from frontrank.output.document import Table
@@ -47,7 +48,7 @@ class SfaFrontier(StochasticFrontier):
         table = columns.levels(frontier=np.exp(-columns.sign * residuals))
         table |= {"residual": residuals, "inefficiency": inefficiency}
         trusts_law = self.technology.inefficiency is not None
-        return Estimates(efficiency, table, lambda: fit.belief(rows, trusts_law).take(kept))
+        return Estimates(efficiency, table, lambda: belief_of(fit, rows, trusts_law).take(kept))
 
     def report(self) -> Addition:
         return report(self.fit, self.points)

@@ -8,9 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.stochastic.accounts import Gaps, belief_from
 from frontrank.frontiers.stochastic.averaged.sample import Units
-from frontrank.frontiers.stochastic.belief import Belief
 from frontrank.frontiers.stochastic.distance import DistanceColumns
 from frontrank.frontiers.stochastic.regression import Basis, Test
 from frontrank.frontiers.stochastic.sfa.likelihood import DECAY, RATIO, SHAPE, Likelihood
@@ -22,14 +20,13 @@ from frontrank.frontiers.stochastic.sfa.maximum import (
 )
 from frontrank.frontiers.stochastic.sfa.newton import Summit
 from frontrank.frontiers.stochastic.sfa.terms import Linear, Terms
-from frontrank.frontiers.stochastic.sfa.uncertainty import belief, candidates
 from frontrank.frontiers.stochastic.swings import same_slopes, swings
 from frontrank.frontiers.stochastic.truncated import Truncated
 
-LEAST_SPARE_ROWS = 5
 UNTRUNCATED = 3.0  # standard deviations between 0 and the law's mode
 # The gain in log-likelihood that frees the mode of inefficiency: a likelihood ratio at 1%.
 CLEAR_GAIN = 3.3
+LEAST_SPARE_UNITS = 5
 
 
 class Rows(NamedTuple):
@@ -70,6 +67,7 @@ class Fit:
     basis: Basis
     start: Floats  # (rank,): the coefficients of least squares
     spread: float  # of its residuals
+    columns: Floats  # as in `Likelihood`, of the fitted rows
     swinging: Terms | None  # the terms again, if their swings have slopes of their own
     is_anchored: bool = False  # as in `Search`
 
@@ -86,8 +84,10 @@ class Fit:
         basis = Basis.of(regressors)
         regressors = basis.rotation @ regressors
         start = np.linalg.solve(regressors @ regressors.T, regressors @ response).astype(float)
-        spread = float((response - start @ regressors).std())
-        return cls(terms, rows, inefficiency, decays, basis, start, spread, swinging)
+        residuals = rows.columns.sign * (response - start @ regressors)
+        spread = max(float(residuals.std()), 1e-300)
+        columns = np.vstack([residuals / spread, -regressors])
+        return cls(terms, rows, inefficiency, decays, basis, start, spread, columns, swinging)
 
     @cached_property
     def context_scales(self) -> tuple[Floats, Floats]:
@@ -96,18 +96,23 @@ class Fit:
         origins = context.mean(axis=1, keepdims=True) * (self.inefficiency != "half-normal")
         return origins, np.sqrt(np.square(context - origins).mean(axis=1, keepdims=True))
 
-    def likelihood(self, rows: Rows) -> Likelihood:
-        response, regressors = rows.regression(self.terms, self.swinging)
-        regressors, sign = self.basis.rotation @ regressors, rows.columns.sign
-        residuals = sign * (response - self.start @ regressors) / self.spread
+    def likelihood(self, rows: Rows | None) -> Likelihood:
+        """Of the fitted rows, or of others."""
+        if rows is None:
+            rows, columns = self.rows, self.columns
+        else:
+            response, regressors = rows.regression(self.terms, self.swinging)
+            regressors = self.basis.rotation @ regressors
+            residuals = rows.columns.sign * (response - self.start @ regressors)
+            columns = np.vstack([residuals / self.spread, -regressors])
         origins, scales = self.context_scales
         context = (rows.context - origins) / scales
         times = (rows.times - self.rows.times.mean()) * self.decays
-        return Likelihood(np.vstack([residuals, -regressors]), context, times, rows.units)
+        return Likelihood(columns, context, times, rows.units)
 
     @cached_property
     def search(self) -> Search:
-        return Search(self.likelihood(self.rows), self.inefficiency, self.is_anchored)
+        return Search(self.likelihood(None), self.inefficiency, self.is_anchored)
 
     @cached_property
     def best(self) -> Summit | None:
@@ -175,12 +180,9 @@ class Fit:
         columns = np.vstack([response, regressors[1:]]).T
         return same_slopes(columns, self.rows.times[:, None], Units(units))
 
-    def _likelihood_of(self, rows: Rows | None) -> Likelihood:
-        return self.search.likelihood if rows is None else self.likelihood(rows)
-
     def predict(self, rows: Rows | None = None) -> Prediction:
         """For the fitted rows, or for others."""
-        likelihood = self._likelihood_of(rows)
+        likelihood = self.likelihood(rows)
         if self.best is None:
             residuals = self.spread * likelihood.columns[0]
             return Prediction(residuals, np.zeros(len(residuals)), np.ones(len(residuals)))
@@ -192,21 +194,14 @@ class Fit:
         law = Truncated(precision / scales**2, rate / scales)
         return Prediction(noise * residuals, law.moments().mean, law.expected_efficiency())
 
-    def belief(self, rows: Rows | None, trusts_law: bool) -> Belief:
-        """For the fitted rows, or for others."""
-        if not self.search.is_plain:
-            best = None if self.is_anchored else self.best  # The intervals leave the mode free.
-            fits = candidates(replace(self.search, is_anchored=False), best)
-            return belief(self._likelihood_of(rows), fits, self.spread, is_fitted=rows is None)
-        wide, kept = self._bends
-
-        def middle(rows: Rows | None) -> Floats:
-            return (1 - kept) * self._least_squares(rows) + kept * wide._least_squares(rows)
-
-        fitted = Gaps.held_out(*middle(None))
-        asked = fitted if rows is None else Gaps(*middle(rows))
-        law = self.inefficiency if trusts_law else None
-        return belief_from(fitted, asked, wide.variance, wide.freedom, law)
+    @cached_property
+    def translog(self) -> "Fit | None":
+        """The same with all second-order terms, unless it has them or too few units."""
+        terms, rows = self.terms.translog, self.rows
+        units = len(rows.times) - len(rows.context) if rows.units is None else rows.units.max() + 1
+        if terms is None or not self.terms.count < terms.count <= units - LEAST_SPARE_UNITS:
+            return None
+        return Fit.of(terms, rows, self.inefficiency, self.decays, self.swinging and terms)
 
     @property
     def freedom(self) -> int:
@@ -216,23 +211,6 @@ class Fit:
     @property
     def variance(self) -> float:
         return self.spread**2 * len(self.rows.times) / self.freedom
-
-    def _least_squares(self, rows: Rows | None) -> Floats:
-        """(2, rows): the residuals and the leverages."""
-        columns = self._likelihood_of(rows).columns
-        leverages = np.einsum("ij,ij->j", columns[1:], columns[1:]) / self.search.rows
-        return np.array([self.spread * columns[0], leverages])
-
-    @property
-    def _bends(self) -> tuple["Fit", float]:
-        """The translog, and the part of its further bends that is not chance (James and Stein)."""
-        if (terms := self.terms.translog) and self.search.rows >= terms.count + LEAST_SPARE_ROWS:
-            wide = Fit.of(terms, self.rows, self.inefficiency, self.decays)
-            if added := self.freedom - wide.freedom:
-                gain = (self.spread**2 - wide.spread**2) * self.search.rows / added
-                if gain > wide.variance:
-                    return wide, 1 - wide.variance / gain
-        return self, 0.0
 
     @cached_property
     def coefficients(self) -> tuple[Floats, Floats]:

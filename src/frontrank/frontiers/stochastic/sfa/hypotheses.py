@@ -31,11 +31,17 @@ def hypothesis_tests(fit: Fit) -> dict[str, Test]:
     if not terms.has_zeros.any():
         narrow, wide = (replace(terms, constant_returns=each) for each in (True, False))
         tests[CONSTANT_RETURNS] = f_test(_misfit(fit, narrow), _misfit(fit, wide))
-    if terms.translog:
-        narrow = replace(terms, is_curved=np.zeros_like(terms.is_curved))
-        tests[COBB_DOUGLAS] = f_test(_misfit(fit, narrow), _misfit(fit, terms.translog))
+    tests[COBB_DOUGLAS] = form_test(fit)
     tests[SAME_SLOPES] = fit.swings_test
     return {hypothesis: test for hypothesis, test in tests.items() if test}
+
+
+def form_test(fit: Fit) -> Test | None:
+    """Of Cobb-Douglas, against translog."""
+    if (wide := fit.terms.translog) is None:
+        return None
+    narrow = replace(wide, is_curved=~wide.is_curved)
+    return f_test(_misfit(fit, narrow), _misfit(fit, wide))
 
 
 def _of_inefficiency(fit: Fit) -> dict[str, Test | None]:
@@ -63,6 +69,10 @@ def _of_inefficiency(fit: Fit) -> dict[str, Test | None]:
 
 
 def _misfit(fit: Fit, terms: Terms) -> Misfit:
+    for known in filter(None, (fit, fit.translog)) if fit.search.is_plain else ():
+        is_same = (known.terms.is_curved == terms.is_curved).all()
+        if is_same and known.terms.constant_returns == terms.constant_returns:
+            return Misfit(known.spread * known.columns[0], known.freedom)
     response, regressors = fit.rows.regression(terms, fit.swinging)
     both = _whitened(fit, np.vstack([response, regressors, fit.search.likelihood.context]))
     return least_squares(both[0], both[1:])

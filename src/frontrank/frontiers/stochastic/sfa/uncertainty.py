@@ -1,4 +1,4 @@
-"""Intervals for inefficiency that allow for the error in the fit.
+"""Intervals for inefficiency that allow for the error in a fit to a panel or with context.
 
 The usual ones (Horrace and Schmidt 1996) take the estimates for the truth, and so have no width at
 no noise or no inefficiency. We refit at each split between the two, weigh the fits by Laplace's
