@@ -8,7 +8,7 @@ from typing import Any
 from frontrank.core.errors import DataError
 from frontrank.core.kinds import Choice, Count, Flag, Number, Option, as_list, as_pairs
 from frontrank.core.messages import listing, phrase
-from frontrank.core.options import Seeded, declare
+from frontrank.core.options import Options, Seeded, declare
 from frontrank.core.registry import Entry, Pick
 from frontrank.data.roles import BAD, FIXED, GROUP, PERIOD, PRICES, OtherTable
 from frontrank.frontiers.svf.options import GRID, Grid
@@ -278,19 +278,19 @@ def settle_measure(options: Any) -> None:
         options._set("disposability", "strong")  # it never rescales a peer
 
 
-class ScoringOptions(Seeded, Grid):
+class ModelOptions(Seeded):
+    """What scores and orders of units share."""
+
     model: str = declare(
         Pick(
-            "What each unit is compared with.", MODELS, question="What is each unit compared with?"
+            "What each unit is compared with.",
+            RANKED_MODELS,
+            question="What is each unit compared with?",
         ),
         default="dea",
-        kw_only=False,
     )
-    rts: str = declare(RETURNS_TO_SCALE, default="vrs", kw_only=False)
-    orientation: str = declare(ORIENTATION, default="input", kw_only=False)
-    super_efficiency: bool = declare(
-        Flag("Score each unit without itself, to order the best."), default=False, kw_only=False
-    )
+    rts: str = declare(RETURNS_TO_SCALE, default="vrs")
+    orientation: str = declare(ORIENTATION, default="input")
     measure: str = declare(MEASURE, default="radial")
     direction: str | Mapping[str, float] | None = declare(DIRECTION, default=None)
     weight_limits: Any = declare(WEIGHT_LIMITS, default=None)
@@ -309,6 +309,21 @@ class ScoringOptions(Seeded, Grid):
     noise: str = declare(noisy.NOISE, default="multiplicative")
     m: int = declare(noisy.DRAWS, default=25)
     alpha: float = declare(noisy.ALPHA, default=0.95)
+
+
+class ScoringOptions(ModelOptions, Grid):
+    model: str = declare(
+        Pick(
+            "What each unit is compared with.", MODELS, question="What is each unit compared with?"
+        ),
+        default="dea",
+        kw_only=False,
+    )
+    rts: str = declare(RETURNS_TO_SCALE, default="vrs", kw_only=False)
+    orientation: str = declare(ORIENTATION, default="input", kw_only=False)
+    super_efficiency: bool = declare(
+        Flag("Score each unit without itself, to order the best."), default=False, kw_only=False
+    )
     reference: Any = declare(
         REFERENCE,
         default=None,
@@ -348,7 +363,9 @@ class ScoringOptions(Seeded, Grid):
         return self.frontier == "shifting"
 
 
-class UnitRankingOptions(Seeded):
+class _Method(Options):
+    """Apart, so that it comes before the model's options."""
+
     method: str = declare(
         Choice(
             "How to order the units.",
@@ -363,35 +380,10 @@ class UnitRankingOptions(Seeded):
         default="super",
         kw_only=False,
     )
-    model: str = declare(
-        Pick(
-            "What each unit is compared with.",
-            RANKED_MODELS,
-            question="What is each unit compared with?",
-        ),
-        default="dea",
-    )
-    rts: str = declare(RETURNS_TO_SCALE, default="vrs")
-    orientation: str = declare(ORIENTATION, default="input")
-    measure: str = declare(MEASURE, default="radial")
-    direction: str | Mapping[str, float] | None = declare(DIRECTION, default=None)
-    weight_limits: Any = declare(WEIGHT_LIMITS, default=None)
-    prices: Any = declare(PRICES, default=None)
-    group: Any = declare(GROUP, default=None)
-    period: Any = declare(PERIOD, default=None)
-    frontier: str = declare(ANY_FRONTIER, default=None)
-    fixed: Any = declare(FIXED, default=None)
-    bad: Any = declare(BAD, default=None)
-    disposability: str = declare(DISPOSABILITY, default="weak")
-    context: Any = declare(noisy.CONTEXT, default=None)
-    form: str = declare(noisy.FORM, default="cobb-douglas")
-    second_order: list[str] | None = declare(noisy.SECOND_ORDER, default=None)
-    inefficiency: str | None = declare(noisy.INEFFICIENCY, default=None)
-    panel: str | None = declare(noisy.PANEL, default=None)
-    noise: str = declare(noisy.NOISE, default="multiplicative")
-    m: int = declare(noisy.DRAWS, default=25)
-    alpha: float = declare(noisy.ALPHA, default=0.95)
-    confidence: float = declare(Number("The level of the intervals.", expert=True), default=0.95)
+
+
+class UnitRankingOptions(ModelOptions, _Method):
+    confidence: float = declare(CONFIDENCE, default=0.95)
     goal: str = declare(
         Choice(
             "In cross-efficiency, which of its best weights a unit rates the others with.",
