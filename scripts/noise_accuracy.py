@@ -14,6 +14,7 @@ from tabulate import tabulate
 import frontrank as fr
 
 YEARS = 5
+SAME_SLOPES = "same slopes within and across units"
 DESIGNS: dict[str, dict[str, Any]] = {
     "sfa, 25 units": {"rows": 25},
     "sfa, 100": {"rows": 100},
@@ -21,6 +22,7 @@ DESIGNS: dict[str, dict[str, Any]] = {
     "sfa, 400": {"rows": 400},
     "sfa, 100, context": {"rows": 100, "has_context": True},
     "sfa, 30 × 5 years": {"rows": 150, "is_panel": True},
+    "sfa, 30 × 5 years, one input swings": {"rows": 150, "is_panel": True, "swing": 0.2},
     "stoned, 30": {"rows": 30, "model": "stoned"},
     "stoned, 100": {"rows": 100, "model": "stoned"},
     "consensus, 100, context": {"rows": 100, "model": "consensus", "has_context": True},
@@ -46,9 +48,13 @@ def run(
     has_context: bool = False,
     is_panel: bool = False,
     law: str = "half-normal",
+    swing: float = 0.0,
     **options: Any,
 ) -> dict[str, float]:
-    """Three correlated inputs, constant returns and noise of 0.15."""
+    """Three correlated inputs, constant returns and noise of 0.15.
+
+    With a `swing`, inputs last, but the first is seen with so much noise each year.
+    """
     rng = np.random.default_rng([seed, rows])
     X = pd.DataFrame(np.exp(rng.normal(0, 0.5, (rows, 3)) + rng.normal(0, 1, (rows, 1))))
     context = rng.normal(size=rows)
@@ -56,9 +62,12 @@ def run(
     if is_panel:
         X.index = pd.MultiIndex.from_product([range(rows // YEARS), range(YEARS)], names=[*"it"])
         u, options["period"] = u[: rows // YEARS].repeat(YEARS), "t"
+    if swing:
+        X[:] = X.to_numpy()[::YEARS].repeat(YEARS, axis=0)
     if has_context:
         options["context"] = context
     y = np.exp(np.log(X) @ [0.5, 0.3, 0.2] + rng.normal(0, 0.15, rows) - u)
+    X[0] *= rng.lognormal(0, swing, rows)
     result = fr.efficiency(X, y, model, orientation="output", slacks=False, n_jobs=1, **options)
     table, found = result.table, {}
     if (tests := result.details.get("tests")) is not None:
@@ -78,12 +87,14 @@ def main(replications: int, word: str) -> None:
     for name, design in DESIGNS.items():
         if word not in name:
             continue
-        nulls = 0 if "law" in design or "consensus" in name else replications
+        nulls = 0 if {"law", "swing"} & {*design} or "consensus" in name else replications
         null, real = (
             pd.DataFrame([run(seed, scale, **design) for seed in range(count)]).mean()
             for scale, count in ((0.0, nulls), (0.3, replications // 4))
         )
-        shape = real.reindex(["constant returns to scale", "Cobb-Douglas, against translog"])
+        shape = real.reindex(
+            ["constant returns to scale", "Cobb-Douglas, against translog", SAME_SLOPES]
+        )
         sizes = null.reindex(["no inefficiency", "likelihood ratio"])
         shares = [
             *sizes,
@@ -93,7 +104,16 @@ def main(replications: int, word: str) -> None:
             real["ranks"],
         ]
         lines.append([name, *(100 * np.array(shares)).round(1), *real[["score", "averaged"]]])
-    headers = ["size", "size of LR", "power", "size, returns", "size, form", "coverage", "of ranks"]
+    headers = [
+        "size",
+        "size of LR",
+        "power",
+        "size, returns",
+        "form",
+        "slopes",
+        "coverage",
+        "of ranks",
+    ]
     print(tabulate(lines, ["", *headers, "error", "averaged"], tablefmt="github", floatfmt=".3g"))
 
 

@@ -362,3 +362,4 @@ def test_intervals_follow_bends_that_the_form_lacks():
     errors = [np.abs(1 / table[name] - np.exp(-u)).mean() for name in ("averaged", "score")]
     assert errors[0] < errors[1] / 3
     assert coverage(table, np.exp(u)) > 0.92
+    assert table["score"].rank().between(table["rank_best"], table["rank_worst"]).all()

@@ -5,7 +5,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from frontrank.core.arrays import Floats
+from frontrank.core.arrays import Floats, Ints
 from frontrank.data.dataset import Dataset
 from frontrank.output.document import Table
 from frontrank.units.addition import Addition
@@ -73,7 +73,16 @@ def _intervals(
     ranks = np.empty((2, len(low)), np.int64)
     for rows in [np.arange(len(low))] if is_whole else span.data.rows_by_period().values():
         ranks[:, rows] = ranks_from_belief(belief.take(rows), confidence, rng)
+        ranks[:, rows] = _stretched(ranks[:, rows], estimates.efficiency[rows])
     return averaged, low, high, *ranks
+
+
+def _stretched(ranks: Ints, efficiency: Floats) -> Ints:
+    """As an interval holds its score, one of ranks holds a place that the score gives."""
+    keys = -np.nan_to_num(efficiency).round(9)
+    _, level, ties = np.unique(keys, return_inverse=True, return_counts=True)
+    last = ties.cumsum()[level]
+    return np.array([np.minimum(ranks[0], last), np.maximum(ranks[1], last - ties[level] + 1)])
 
 
 def _findings(
