@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.model_selection import KFold
 
 import frontrank as fr
 from frontrank.frontiers.svf import primal, solving
-from frontrank.frontiers.svf.evaluation import sum_below
 from frontrank.frontiers.svf.frontier import fit_svf
 from frontrank.frontiers.svf.model import merge
 from frontrank.frontiers.svf.primal import solve_primal
-from frontrank.frontiers.svf.tuning import PAPER_C, PAPER_EPSILON
+from frontrank.frontiers.svf.tuning import PAPER_C, PAPER_EPSILON, path_predictions
 from tests.svf.published_model import features, published_weights
 
 KINDS = ["uniform", "ties", "duplicates", "zeros"]
@@ -54,9 +54,8 @@ def general_allowed(monkeypatch, native_only):
 def test_the_whole_grid_of_settings_matches_the_published_model(n, m, d, kind):
     X, y, points = table(n, m, kind)
     model = merge(X, X, d)
-    set_sums = solving.solve(model, y, np.array(PAPER_C), np.array(PAPER_EPSILON), "native")
-    weights = np.maximum(set_sums, 0).reshape(42, -1)
-    predictions = sum_below(model.diagram, weights, model.grid.cells_of(points))
+    paper = np.array(PAPER_C), np.array(PAPER_EPSILON)
+    predictions = path_predictions(model, y, *paper, points).reshape(42, -1)
     settings = itertools.product(PAPER_C, PAPER_EPSILON)
     for predicted, (C, epsilon) in zip(predictions, settings, strict=True):
         assert_published(predicted, X, y, points, C, epsilon, d)
@@ -96,22 +95,57 @@ def test_general_solvers_match_the_published_model(monkeypatch, solver, C, epsil
 def test_the_kernel_reports_a_solve_that_it_cannot_finish(fault):
     X, y, _ = table(20, 2)
     model = merge(X, X, 5)
-    outputs, set_sums = solving._by_cell(model, y), np.empty((1, 1, len(model.tree.node_of_set)))
-    setting = np.array([0.1]), np.array([0.0]), np.array([0])
-    assert solving.solve_path(model.tree, outputs, *setting, set_sums).all()
+    problem = model.occupied, model.cell_of_unit, y, y.argsort(), np.array([0.1]), np.array([0.0])
+    assert solving.solve_path(model.tree, *problem)[1] == 0
     model.tree.multiplicity[:] = 0.0 if fault == "no set has weight" else np.nan
-    assert not solving.solve_path(model.tree, outputs, *setting, set_sums).any()
+    assert solving.solve_path(model.tree, *problem)[1] == -1
 
 
 @pytest.mark.usefixtures("general_allowed")
 def test_a_solve_that_fails_its_check_is_solved_again(monkeypatch):
-    def fail(tree, outputs, penalties, margins, rows, set_sums):
-        set_sums[:] = 123.0
-        return np.zeros(set_sums.shape[:2], dtype=bool)
+    solve_path = solving.solve_path
 
-    monkeypatch.setattr(solving, "solve_path", fail)
+    def fail_some(*problem):
+        set_sums, solution_of = solve_path(*problem)
+        set_sums[solution_of.diagonal()] = 123.0
+        np.fill_diagonal(solution_of, -1)
+        return set_sums, solution_of
+
+    monkeypatch.setattr(solving, "solve_path", fail_some)
     X, y, points = table(20, 2)
     assert_published(fr.SVF().fit(X, y).predict(points), X, y, points, 1.0, 0.0, 10)
+    penalties, margins = np.array([0.001, 0.01]), np.array([0.0, 1.0])
+    found = path_predictions(merge(X, X, 10), y, penalties, margins, points)
+    for row, column in np.ndindex(2, 2):
+        assert_published(found[row, column], X, y, points, penalties[row], margins[column], 10)
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "skewed"])
+@pytest.mark.parametrize(("n", "m", "cv"), [(15, 1, 2), (50, 3, 2), (90, 4, 3)])
+def test_tuning_chooses_as_if_every_setting_were_solved_alone(n, m, cv, kind):
+    X, y, points = table(n, m, kind)
+    if kind == "skewed":
+        X, y, points = np.exp(X / 2), y**2 / 10, np.exp(points / 2)
+    splits, steps = list(KFold(cv).split(X)), [2, 7, 20]
+    tuned = fr.SVFCV(d=steps, cv=splits).fit(X, y)
+
+    def error(d, C, epsilon, train, test):
+        frontier = fit_svf(X[train], y[train, None], C, epsilon, d, span=X)
+        return np.square(frontier.predict(X[test])[:, 0] - y[test]).mean()
+
+    settings = list(itertools.product(steps, PAPER_C, PAPER_EPSILON))
+    errors = np.array([np.mean([error(*each, *split) for split in splits]) for each in settings])
+    np.testing.assert_allclose(-tuned.cv_results_["mean_test_score"], errors, rtol=1e-7)
+    d, C, epsilon = settings[np.argmax(errors**0.5 <= errors.min() ** 0.5 + 1e-7 * y.max())]
+    assert tuned.best_params_ == {"C": C, "epsilon": epsilon, "d": d}
+    assert (tuned.predict(points) == fr.SVF(C, epsilon, d).fit(X, y).predict(points)).all()
+
+
+def test_a_frontier_that_pays_the_least_penalty_is_not_solved_again_for_larger_c():
+    X, y, _ = table(40, 1)
+    penalties = np.array([1e-4, 1e-3, 100, 1e3, 1e4])
+    _, solution_of = solving.solve(merge(X, X, 20), y, penalties, np.array([0, 0.5]), "native")
+    assert solution_of.tolist() == [[0, 1], [2, 3], [4, 5], [4, 5], [4, 5]]
 
 
 @pytest.mark.usefixtures("general_allowed")

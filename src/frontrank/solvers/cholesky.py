@@ -1,4 +1,4 @@
-"""Cholesky factors of small, nearly singular matrices, whose variables may come and go.
+"""Cholesky factors of small, nearly singular matrices.
 
 A `factor` is (capacity, capacity) and lower triangular, and its diagonal holds the reciprocals.
 Only the leading rows, as many as there are variables, are in use. A `vector` is (variables,).
@@ -32,22 +32,6 @@ def extend(factor: Floats, row: int, least_pivot: float) -> None:
     for entry in own:
         pivot -= entry * entry
     factor[row, row] = 1.0 / sqrt(max(pivot, least_pivot))
-
-
-@kernel
-def remove(factor: Floats, size: int, position: int) -> None:
-    """Drop one of `size` variables, and restore the triangle by Givens rotations."""
-    for row in range(position, size - 1):
-        for column in range(row + 2):
-            factor[row, column] = factor[row + 1, column]
-    for row in range(position, size - 1):
-        kept, excess = factor[row, row], 1.0 / factor[row, row + 1]
-        factor[row, row] = 1.0 / sqrt(kept * kept + excess * excess)
-        cosine, sine = kept * factor[row, row], excess * factor[row, row]
-        for later in range(row + 1, size - 1):
-            left, right = factor[later, row], factor[later, row + 1]
-            factor[later, row] = cosine * left + sine * right
-            factor[later, row + 1] = cosine * right - sine * left
 
 
 @kernel

@@ -1,36 +1,74 @@
-"""Sets as rows of 64-bit words."""
+"""Sets as rows of 64-bit words, and the instructions for them that numba does not expose."""
 
 from typing import Any
 
 import numpy as np
-from numba import boolean, int64
-from numba.extending import intrinsic
+from llvmlite import ir
+from numba import int64, none, uint64
 from numpy.typing import NDArray
 
-from frontrank.frontiers.svf.compiling import step
+from frontrank.solvers.simplex.basis import LINE
+from frontrank.solvers.simplex.lanes import instruction
 
 Words = NDArray[np.uint64]
 # Unsigned, because numba then skips the test for negative indices in the hot loops.
 Indices = NDArray[np.uint32]
 
 ONE = np.uint64(1)
+_FLAGS = ir.VectorType(ir.IntType(1), LINE)
 
 
-@intrinsic
-def bit_count(typing_context: Any, word: Any) -> Any:
-    """The processor's own instruction, which numba does not expose."""
-    return int64(word), lambda context, builder, signature, arguments: builder.ctpop(*arguments)
+@instruction(int64)
+def bit_count(builder: Any, word: Any) -> Any:
+    return builder.ctpop(word)
 
 
-@step
-def lowest_bit(word: np.uint64) -> int:
-    return bit_count(~word & (word - ONE))  # type: ignore[call-arg]
+@instruction(int64)
+def lowest_bit(builder: Any, word: Any) -> Any:
+    return builder.cttz(word, ir.IntType(1)(1))
 
 
-@intrinsic
-def highest_bit(typing_context: Any, word: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        zeros = builder.ctlz(*arguments, context.get_constant(boolean, True))
-        return builder.sub(context.get_constant(int64, 63), zeros)
+@instruction(int64)
+def highest_bit(builder: Any, word: Any) -> Any:
+    return builder.sub(word.type(63), builder.ctlz(word, ir.IntType(1)(1)))
 
-    return int64(word), generate
+
+@instruction()
+def where_bits(builder: Any, word: Any, values: Any) -> Any:
+    """0 in each lane whose bit of the word is not set."""
+    flags = builder.bitcast(builder.trunc(word, ir.IntType(LINE)), _FLAGS)
+    return builder.select(flags, values, values.type(0.0))
+
+
+@instruction(none)
+def add_pairs(builder: Any, sums: Any, row: Any, left: Any, terms: Any, right: Any) -> None:
+    """sums[row] = sums[left] + terms[right], in arrays of two columns."""
+    pairs = (
+        builder.load(_pairs_at(builder, *each, 1), align=8)
+        for each in [(sums, left), (terms, right)]
+    )
+    builder.store(builder.fadd(*pairs), _pairs_at(builder, sums, row, 1), align=8)
+
+
+@instruction(uint64)
+def positive_bits(builder: Any, values: Any) -> Any:
+    """A bit for each lane, set where it is above 0."""
+    flags = builder.fcmp_ordered(">", values, values.type(0.0))
+    return builder.zext(builder.bitcast(flags, ir.IntType(LINE)), ir.IntType(64))
+
+
+@instruction()
+def pair_totals(builder: Any, sums: Any, row: Any) -> Any:
+    """Those of `LINE` rows of two columns."""
+    pairs = builder.load(_pairs_at(builder, sums, row, LINE), align=8)
+    places = ir.VectorType(ir.IntType(32), LINE)
+    left, right = (
+        builder.shuffle_vector(pairs, pairs, places([*range(column, 2 * LINE, 2)]))
+        for column in range(2)
+    )
+    return builder.fadd(left, right)
+
+
+def _pairs_at(builder: Any, array: Any, row: Any, count: int) -> Any:
+    first = builder.gep(array, [builder.shl(builder.zext(row, ir.IntType(64)), ir.IntType(64)(1))])
+    return builder.bitcast(first, ir.VectorType(ir.DoubleType(), 2 * count).as_pointer())

@@ -10,10 +10,11 @@ coarse part on a binary grid, whose sums are exact, and a fine remainder.
 
 import numpy as np
 
-from frontrank.core.arrays import Flags, Floats, Ints
-from frontrank.core.kernels import kernel
-from frontrank.frontiers.svf.compiling import allocating_step, step
-from frontrank.frontiers.svf.merging import SetTree
+from frontrank.core.arrays import Floats, Ints
+from frontrank.frontiers.svf.bits import ONE
+from frontrank.frontiers.svf.compiling import allocating_step, kernel, step, whole
+from frontrank.frontiers.svf.factor import aligned_rows
+from frontrank.frontiers.svf.merging import SetTree, covered_cells
 from frontrank.frontiers.svf.newton_step import (
     ActiveSet,
     WorkingSet,
@@ -25,12 +26,20 @@ from frontrank.frontiers.svf.set_passes import (
     Derivatives,
     Point,
     find_gradient,
+    node_at,
     sum_at,
     sum_sets,
     update_hessian,
     widened,
 )
-from frontrank.frontiers.svf.targets import CellOutputs, Targets, set_targets, violation
+from frontrank.frontiers.svf.targets import (
+    CellOutputs,
+    Targets,
+    by_cell,
+    pays_least,
+    set_targets,
+    violation,
+)
 
 # The optimality conditions must hold to this share of the largest output.
 TOLERANCE = 1e-10
@@ -38,89 +47,110 @@ MOST_ITERATIONS = 500
 COARSE_GRID = 2.0**36
 # Up to this many cells, the working set takes all at once.
 FEW_CELLS = 256
+# Newton's method needs few steps from the solution at a C that is this much smaller.
+LARGEST_RISE = 100.0
+# A Newton step takes about as long as this many of its pivots.
+PIVOTS_PER_STEP = 6
 OPTIMAL, FAILED, NEEDS_ROOM = range(3)
 
 
 @kernel
 def solve_path(
     tree: SetTree,
-    outputs: CellOutputs,
+    occupied: Ints,
+    cell_of_unit: Ints,
+    output: Floats,
+    rising: Ints,
     penalties: Floats,
     margins: Floats,
-    rows: Ints,
-    set_sums: Floats,
-) -> Flags:
-    """Solve for rising `penalties` (C) and rising `margins` (ε).
+) -> tuple[Floats, Ints]:
+    """Solve for rising `penalties` (C) and `margins` (ε); `rising` orders the units by output.
 
-    The positive Σ(α − δ) for penalty k go to row `rows[k]` of `set_sums` (rows, margins, sets), and
-    for the last setting all of them. A penalty whose row is −1 only leads up to the next. Returns
-    which solutions are optimal: (rows, margins).
+    Returns the positive Σ(α − δ) of each distinct solution (solutions, sets), and each setting's
+    row in that (penalties, margins), −1 if it failed. A single setting gets its negative sums too.
     """
-    n_cells, largest_output = len(outputs.floor), 0.0
+    outputs, n_cells, n_settings = (
+        by_cell(occupied, cell_of_unit, output, rising),
+        len(occupied),
+        len(penalties) * len(margins),
+    )
     points = _origin(n_cells, len(tree.parent)), _origin(n_cells, len(tree.parent))
-    (working, derivatives), active = _cold_start(tree, outputs), empty_active_set(0)
-    for floor in outputs.floor:
-        largest_output = max(largest_output, floor)
-    # For each ε, the duals at the last C, and how many iterations a start from them last took.
-    last_duals, cost = np.zeros((len(margins) * n_cells, 2)), np.zeros(len(margins), np.int64)
-    optimal = np.zeros((len(set_sums), len(margins)), np.bool_)
+    working, active = _empty_working_set(outputs), empty_active_set(whole(0))
+    derivatives = widened(tree, aligned_rows(whole(1), n_cells)[0], working.slot_of_cell)
+    set_sums, n_solved = np.empty((n_settings, len(tree.node_of_set))), 0
+    scratch = np.empty((len(tree.node_of_set), 3))
+    solution_of = np.zeros((len(penalties), len(margins)), np.int64)
+    # For each ε: the duals at the last C, the work that the step from the last ε took, and whether
+    # its solution holds for every larger C.
+    last_duals = np.zeros((len(margins) * n_cells, 2))
+    work, is_final = np.zeros(len(margins), np.int64), np.zeros(len(margins), np.int64)
+    size = max(output[rising[-1]], 0.0)
+    # A cold start is easy near the weight that spreads the largest output over all cells.
+    C, row = size / covered_cells(tree.multiplicity) if size else np.inf, 0
     current = 0  # one of `points` is the iterate, and the other is for trials
-    for k, row in enumerate(rows):
-        for column in range(len(margins) if row >= 0 else 1):
-            C, last = penalties[k], last_duals[column * n_cells : (column + 1) * n_cells]
+    while row < len(penalties):
+        is_stepping_stone = penalties[row] > LARGEST_RISE * C > 0.0
+        C, restart = C * LARGEST_RISE / 2 if is_stepping_stone else penalties[row], True
+        for column in range(1 if is_stepping_stone else len(margins)):
+            if is_final[column]:
+                solution_of[row, column], restart = solution_of[row - 1, column], True
+                continue
+            last = last_duals[column * n_cells : (column + 1) * n_cells]
             set_targets(working.targets, outputs, C, margins[column])
-            # Start from the last C or stay at the last ε, whichever has been cheaper.
-            restart, iterations = column == 0 or cost[column] > cost[0], 0
-            while True:
+            # Stay at the last ε, unless that has been much dearer than to start from the last C.
+            restart |= work[column] > 2 * work[0]
+            outcome, spent = NEEDS_ROOM, 0
+            while outcome == NEEDS_ROOM:
                 outcome, taken, current = _minimise(
                     tree,
                     working,
                     derivatives,
                     active,
                     points,
+                    scratch,
                     current,
                     last,
-                    restart,
-                    largest_output / C,
+                    restart and not spent,
+                    size / C,
                 )
-                restart, iterations = False, iterations + taken
-                if outcome != NEEDS_ROOM:
-                    break
-                derivatives = widened(tree, points[current], derivatives, working.slot_of_cell)
-                active = empty_active_set(len(derivatives.half_hessian))
-            if column == 0 or cost[column] <= cost[0]:
-                cost[column] = iterations
-            if row >= 0:
-                optimal[row, column] = outcome == OPTIMAL
-                _write_weights(tree, points[current], C, set_sums[row, column])
-    for each, node in enumerate(tree.node_of_set):
-        set_sums[-1, -1, each] = penalties[-1] * sum_at(points[current], node)
-    return optimal
+                spent += taken
+                if outcome == NEEDS_ROOM:
+                    derivatives = widened(tree, derivatives.fitted, working.slot_of_cell)
+                    active = empty_active_set(len(derivatives.half_hessian))
+            if column == 0 or not restart:
+                work[column] = spent
+            restart = False
+            if is_stepping_stone:
+                continue
+            solution_of[row, column] = n_solved if outcome == OPTIMAL else -1
+            if outcome == OPTIMAL:
+                _write_sums(tree, points[current], C, n_settings == 1, set_sums[n_solved])
+                n_solved += 1
+                is_final[column] = pays_least(
+                    outputs, derivatives.fitted, C, margins[column], TOLERANCE * size
+                )
+        row += not is_stepping_stone
+    return set_sums[:n_solved], solution_of
 
 
 @allocating_step
-def _cold_start(tree: SetTree, outputs: CellOutputs) -> tuple[WorkingSet, Derivatives]:
-    """Nothing in the working set, and no set positive."""
-    n_cells, n_nodes = len(outputs.floor), len(tree.parent)
-    by_cell = np.zeros((5, n_cells), np.int64)
-    by_cell[0] = -1
-    targets = Targets(np.zeros(len(outputs.values) + 2 * n_cells), by_cell[3], by_cell[4])
-    derivatives = Derivatives(
-        np.zeros(64 * tree.members.shape[1]),
-        np.zeros((0, 0)),
-        np.zeros((n_nodes, 0), np.uint64),
-        np.zeros(n_nodes),
-        np.zeros(n_nodes // 64 + 1, np.uint64),
+def _empty_working_set(outputs: CellOutputs) -> WorkingSet:
+    n_cells = len(outputs.floor)
+    lists = np.zeros((5, n_cells), np.int64)
+    for cell in range(n_cells):
+        lists[0, cell] = -1
+    targets = Targets(np.zeros(len(outputs.values) + 2 * n_cells), lists[3], lists[4])
+    working = WorkingSet(
+        targets, lists[0], np.zeros(n_cells, np.uint32), lists[2], np.zeros(n_cells)
     )
-    working = WorkingSet(targets, by_cell[0], by_cell[1], by_cell[2], np.zeros(n_cells))
-    return working, derivatives
+    return working
 
 
 @allocating_step
 def _origin(n_cells: int, n_nodes: int) -> Point:
-    duals, sums = np.zeros((n_cells, 2)), np.zeros((n_nodes, 2))
-    lists = np.zeros((2, n_nodes), np.uint32)
-    return Point(duals, sums, lists[0], lists[1], np.zeros(1, np.int64))
+    n_words = n_nodes // 64 + 1
+    sums = np.zeros((64 * n_words, 2))
+    return Point(np.zeros((n_cells, 2)), sums, np.zeros(n_words, np.uint64))
 
 
 @step
@@ -130,6 +160,7 @@ def _minimise(
     derivatives: Derivatives,
     active: ActiveSet,
     points: tuple[Point, Point],
+    scratch: Floats,
     current: int,
     last: Floats,
     restart: bool,
@@ -138,43 +169,53 @@ def _minimise(
     """Newton's method with a line search. `scale` is the largest output in units of C.
 
     It starts from `points[current]`, or on `restart` from the duals `last` (cells, 2), and leaves
-    its end there. Returns the outcome, the iterations, and which of `points` it ends at.
+    its end there. Returns the outcome, the work in pivots, and which of `points` it ends at.
     """
     tolerance, least_ridge = TOLERANCE * scale, 1e-11 * min(1.0, scale)
+    work = 1
     for iteration in range(-1 if restart else 0, MOST_ITERATIONS + 1):
         point, trial = points[current], points[1 - current]
         if iteration < 0:
+            forget_hessian(active)  # its ridge may suit another C
             _advance(last, working, 0.0, trial.duals)
-            n_flipped = sum_sets(tree, point, trial)
+            sum_sets(tree, trial)
         else:
             n_before = len(derivatives.half_hessian)
             worst, n_slots = _check_cells(point, derivatives.fitted, tolerance, working, n_before)
             if n_slots > n_before:
-                return NEEDS_ROOM, iteration, current
+                return NEEDS_ROOM, work, current
             if not tolerance < worst < np.inf or iteration == MOST_ITERATIONS:
                 break
+            if update_hessian(tree, point.positive, working.slot_of_cell, derivatives):
+                forget_hessian(active)
             accuracy = max(0.1 * tolerance, 1e-6 * worst)
-            decrease = newton_step(active, derivatives, working, point.duals, least_ridge, accuracy)
+            decrease, pivots = newton_step(
+                active, derivatives, working, point.duals, least_ridge, accuracy
+            )
+            work += PIVOTS_PER_STEP + pivots
             _advance(point.duals, working, 1.0, trial.duals)
-            n_flipped = sum_sets(tree, point, trial)
-            length = _step_length(tree, point, trial, n_flipped, decrease)
+            sum_sets(tree, trial)
+            length = _step_length(tree, point, trial, decrease, scratch)
             if length < 1.0:
                 _advance(point.duals, working, length, trial.duals)
-                n_flipped = sum_sets(tree, point, trial)
+                sum_sets(tree, trial)
         find_gradient(tree, trial, derivatives)
-        update_hessian(tree, trial, trial.flipped[:n_flipped], working.slot_of_cell, derivatives)
-        # After a restart, the factor's ridge may suit another C.
-        if n_flipped or iteration < 0:
-            forget_hessian(active)
         current = 1 - current
     _advance(points[current].duals, working, 0.0, last)
-    return OPTIMAL if worst <= tolerance else FAILED, iteration, current
+    return OPTIMAL if worst <= tolerance else FAILED, work, current
 
 
 @step
-def _write_weights(tree: SetTree, point: Point, C: float, weights: Floats) -> None:
-    for node in point.positive[: point.n_positive[0]]:
-        weights[tree.set_of_node[node]] = C * sum_at(point, node)
+def _write_sums(tree: SetTree, point: Point, C: float, negative_too: bool, weights: Floats) -> None:
+    for each in range(len(weights)):
+        weights[each] = 0.0
+    for each in range(len(weights) if negative_too else 0):
+        weights[each] = C * sum_at(point, tree.node_of_set[each])
+    for word in range(len(point.positive)):
+        bits = point.positive[word]
+        while bits:
+            node, bits = node_at(word, bits), bits & (bits - ONE)
+            weights[tree.set_of_node[node]] = C * sum_at(point, node)
 
 
 @step
@@ -197,9 +238,9 @@ def _check_cells(
 
 @step
 def _place_of(coarse: float, fine: float, top_kink: int) -> int:
-    whole = np.rint(coarse)
-    rest = (coarse - whole) + fine
-    return int(max(-2.0 * whole + (rest < 0.0) - (rest > 0.0), 2.0 * top_kink - 1.0))
+    kink = np.rint(coarse)
+    rest = (coarse - kink) + fine
+    return int(max(-2.0 * kink + (rest < 0.0) - (rest > 0.0), 2.0 * top_kink - 1.0))
 
 
 @step
@@ -224,28 +265,35 @@ def _advance(duals: Floats, working: WorkingSet, length: float, moved: Floats) -
 
 @step
 def _step_length(
-    tree: SetTree, point: Point, trial: Point, n_flipped: int, decrease: float
+    tree: SetTree, point: Point, trial: Point, decrease: float, rising: Floats
 ) -> float:
     """The share of the Newton step to take, given the sets that it turned positive unforeseen.
 
-    `decrease` is what the step promised.
+    `decrease` is what the step promised, and `rising` (sets, 3) is scratch.
     """
-    flipped, excess = trial.flipped[:n_flipped], 0.0
-    for node in flipped:
-        excess += 0.5 * tree.multiplicity[node] * sum_at(trial, node) * abs(sum_at(trial, node))
-    if excess <= 0.9 * decrease:
-        return 1.0
+    n_rising, excess = np.uint64(0), 0.0
+    for word in range(len(point.positive)):
+        bits = point.positive[word] ^ trial.positive[word]
+        while bits:
+            node, bits = node_at(word, bits), bits & (bits - ONE)
+            old, new, multiplicity = (
+                sum_at(point, node),
+                sum_at(trial, node),
+                tree.multiplicity[node],
+            )
+            excess += 0.5 * multiplicity * new * abs(new)
+            rising[n_rising, 0], rising[n_rising, 1] = old, new - old
+            rising[n_rising, 2] = multiplicity * (new - old)
+            n_rising += np.uint64(new > 0.0)
     # The objective's slope is convex and piecewise linear, so Newton's method ends from the right.
     length = 1.0
-    while True:
+    while excess > 0.9 * decrease:
         intercept, curvature = -2.0 * decrease, 2.0 * decrease
-        for node in flipped:
-            old = sum_at(point, node)
-            change = sum_at(trial, node) - old
-            if old <= 0.0 < old + length * change:
-                intercept += tree.multiplicity[node] * old * change
-                curvature += tree.multiplicity[node] * change * change
-        root = -intercept / curvature
-        if not root < length:
-            return length
-        length = root
+        for each in range(n_rising):
+            old, change = rising[each, 0], rising[each, 1]
+            slope = rising[each, 2] if old + length * change > 0.0 else 0.0
+            intercept, curvature = intercept + slope * old, curvature + slope * change
+        if not -intercept / curvature < length:
+            break
+        length = -intercept / curvature
+    return length

@@ -2,58 +2,84 @@
 
 import numpy as np
 
-from frontrank.core.arrays import Floats, Ints
-from frontrank.core.kernels import compiled
-from frontrank.frontiers.svf.grid import distinct_cells
-from frontrank.frontiers.svf.merging import Diagram
+from frontrank.core.arrays import Floats
+from frontrank.frontiers.svf.bits import ONE, lowest_bit, positive_bits
+from frontrank.frontiers.svf.compiling import kernel, step, whole
+from frontrank.frontiers.svf.factor import aligned_rows
+from frontrank.frontiers.svf.grid import Grid, distinct_cells
+from frontrank.frontiers.svf.merging import FIRST, LAST, SOURCE, TARGET, Diagram
+from frontrank.solvers.simplex.basis import LINE
+from frontrank.solvers.simplex.lanes import if_above, lanes, load, store
 
-# Points go through the diagram this many at a time, which the processor does in a few vector steps.
-BATCH = 16
 
-
-def sum_below(diagram: Diagram, weights: Floats, cells: Ints) -> Floats:
-    """The sum of the positive `weights` (rows, sets) up to each of `cells` (points, inputs).
+def sum_below(grid: Grid, diagram: Diagram, weights: Floats, points: Floats) -> Floats:
+    """The sum of the positive `weights` (rows, sets) up to each of `points` (points, inputs).
 
     Returns (rows, points).
     """
-    which: Ints | slice = slice(len(cells))
-    if len(cells) > BATCH:
-        cells, which = distinct_cells(cells)
-    n_points = len(cells)
-    padded = np.zeros((cells.shape[1], -(-n_points // BATCH) * BATCH))
-    padded[:, :n_points] = cells.T
-    sums = np.zeros((len(weights), padded.shape[1]))
-    _sum_below(diagram.edges, diagram.edge_start, np.ascontiguousarray(weights), padded, sums)
-    return sums[:, which]
+    return _sum_below(
+        grid, diagram, np.ascontiguousarray(weights), np.array(points, float, order="C")
+    )
 
 
-@compiled(fastmath=True)
-def _sum_below(edges: Ints, edge_start: Ints, weights: Floats, cells: Floats, sums: Floats) -> None:
-    """As `sum_below`, into `sums` (rows, points), with `cells` (inputs, points) in whole batches.
+@kernel
+def _sum_below(grid: Grid, diagram: Diagram, weights: Floats, points: Floats) -> Floats:
+    """The points' cells go through the diagram a line at a time."""
+    (cells, which), n_sets = distinct_cells(grid, points), weights.shape[1]
+    by_cell, knots = (
+        aligned_rows(len(weights), len(cells)),
+        aligned_rows(cells.shape[1], whole(LINE)),
+    )
+    counts = aligned_rows(whole(2), LINE * n_sets)
+    for first in range(0, len(cells), LINE):
+        for axis in range(len(knots)):
+            for lane in range(min(LINE, len(cells) - first)):
+                knots[axis, lane] = cells[first + lane, axis]
+        _count_below(diagram, knots, counts)
+        _weigh(weights, counts[len(knots) % 2], by_cell, first)
+    sums = np.zeros((len(weights), len(points)))
+    for row in range(len(weights)):
+        for point, cell in enumerate(which):
+            sums[row, point] = by_cell[row, cell]
+    return sums
 
-    `counts` (sets, BATCH) holds how many grid cells of each set lie at or below each point.
+
+@step
+def _count_below(diagram: Diagram, knots: Floats, counts: Floats) -> None:
+    """For each set, a line: how many of its grid cells lie at or below `knots` (inputs, LINE).
+
+    Input k takes these from row k % 2 of `counts` to the other.
     """
+    edges, edge_start, multiplicity = diagram
+    store(counts[0], LINE, lanes(1.0))
+    for axis in range(len(knots)):
+        before, after = counts[axis % 2], counts[1 - axis % 2]
+        # Every set known after this input is a source of the next, in rising order.
+        is_last, top = axis == len(knots) - 1, load(knots[axis], 0)
+        for each in range(
+            len(multiplicity) if is_last else edges[edge_start[axis + 2] - 1, SOURCE] + 1
+        ):
+            store(after, LINE * each, lanes(0.0))
+        for edge in range(np.uint64(edge_start[axis]), np.uint64(edge_start[axis + 1])):
+            source, target = LINE * edges[edge, SOURCE], LINE * edges[edge, TARGET]
+            first, last = edges[edge, FIRST] - 1.0, float(edges[edge, LAST])
+            width = if_above(top, first, top - first) - if_above(top, last, top - last)
+            store(after, target, load(after, target) + load(before, source) * width)
+
+
+@step
+def _weigh(weights: Floats, counts: Floats, sums: Floats, first: int) -> None:
+    """Store a line in each row of `sums`: the sets' `counts` times their positive `weights`."""
     n_sets = weights.shape[1]
-    for first_point in range(0, cells.shape[1], BATCH):
-        counts = np.zeros((2, BATCH))
-        counts[1] = 1.0
-        for axis in range(len(cells)):
-            knots = cells[axis, first_point : first_point + BATCH]
-            # Every set known after this input is a source of the next, in rising order.
-            is_last = axis == len(cells) - 1
-            n_known = n_sets if is_last else edges[edge_start[axis + 2] - 1, 0] + 1
-            narrowed = np.zeros((n_known, BATCH))
-            for edge in range(edge_start[axis], edge_start[axis + 1]):
-                source, target = np.uint64(edges[edge, 0]), np.uint64(edges[edge, 1])
-                before, last = edges[edge, 2] - 1.0, float(edges[edge, 3])
-                for lane in range(BATCH):
-                    width = max(min(knots[lane], last) - before, 0.0)
-                    narrowed[target, lane] += counts[source, lane] * width
-            counts = narrowed
-        for row in range(len(weights)):
-            totals = sums[row, first_point : first_point + BATCH]
-            for each in range(n_sets):
-                weight = weights[row, each]
-                if weight > 0.0:
-                    for lane in range(BATCH):
-                        totals[lane] += weight * counts[each, lane]
+    for row in range(len(weights)):
+        total, own = lanes(0.0), weights[row]
+        for start in range(0, n_sets & -64, 64):
+            bits = np.uint64(0)
+            for bit in range(0, 64, LINE):
+                bits |= positive_bits(load(own, start + bit)) << np.uint64(bit)
+            while bits:
+                each, bits = start + lowest_bit(bits), bits & (bits - ONE)
+                total = total + own[np.uint64(each)] * load(counts, LINE * each)
+        for each in range(n_sets & -64, n_sets):
+            total = total + max(own[each], 0.0) * load(counts, LINE * each)
+        store(sums[row], first, total)

@@ -27,13 +27,16 @@ class SupportVectorFrontier:
 
     def predict(self, points: Floats) -> Floats:
         """The frontier at each point, one column an output."""
-        return sum_below(self.diagram, self.set_sums, self.grid.cells_of(points)).T
+        return sum_below(self.grid, self.diagram, self.set_sums, points).T
 
     def sum_past_knot(self, per_cell: Floats, knot: int = 0) -> Floats:
         """For each input, add a value per merged cell over the grid cells past this knot of it."""
         n_inputs = len(self.grid.last_knot)
         tops = np.where(np.eye(n_inputs + 1, n_inputs, -1), knot, self.grid.last_knot)
-        above, under = sum_below(self.diagram, np.array([per_cell, -per_cell]), tops)
+        numbered = self.grid._replace(
+            low=np.zeros(n_inputs), spacing=np.ones(n_inputs), slack=np.zeros(n_inputs)
+        )
+        above, under = sum_below(numbered, self.diagram, np.array([per_cell, -per_cell]), tops)
         return (above[0] - under[0]) - (above[1:] - under[1:])
 
 
@@ -51,5 +54,6 @@ def fit_svf(
     """Solve the model for each output. The knots span `span`, which must include `inputs`."""
     model = merge(inputs, inputs if span is None else span, d, below)
     penalty, margin = np.array([C], dtype=float), np.array([epsilon], dtype=float)
-    set_sums = [solve(model, output, penalty, margin, solver)[0, 0] for output in outputs.T]
+    solved = (solve(model, output, penalty, margin, solver) for output in outputs.T)
+    set_sums = [solutions[which[0, 0]] for solutions, which in solved]
     return SupportVectorFrontier(model.grid, model.diagram, np.array(set_sums))

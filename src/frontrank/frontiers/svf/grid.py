@@ -1,18 +1,20 @@
-"""The grid of equidistant knots, and the cell in which a point lies."""
+"""The grid of equidistant knots, and the cell in which a point lies.
 
-from dataclasses import dataclass
-from typing import Self
+These are compiled, as a tuning builds many grids of a few dozen units.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.frontiers.svf.compiling import allocating_step
 
 # A value this close under a knot, relative to the input's size, is on it but for rounding error.
 ROUNDING = 1e-14
 
 
-@dataclass(frozen=True, eq=False)
-class Grid:
+class Grid(NamedTuple):
     """Input k has knots 0 to `last_knot[k]`, from `low[k]` on and `spacing[k]` apart."""
 
     low: Floats
@@ -20,34 +22,71 @@ class Grid:
     last_knot: Ints
     slack: Floats
 
-    @classmethod
-    def spanning(cls, inputs: Floats, d: int, below: float = 0.0) -> Self:
-        """d + 1 knots from each input's minimum to its maximum; one for a constant input.
 
-        They go on under the minimum, for the share `below` of d steps.
-        """
-        low, high = inputs.min(axis=0), inputs.max(axis=0)
-        slack = ROUNDING * np.maximum(-low, high)
-        varies, extra = high - low > slack, int(below * d)
-        spacing = np.where(varies, (high - low) / d, 1.0)
-        return cls(low - extra * varies * spacing, spacing, (d + extra) * varies, slack)
+@allocating_step
+def spanning(inputs: Floats, d: int, below: float) -> Grid:
+    """d + 1 knots from each input's minimum to its maximum; one for a constant input.
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return tuple((self.last_knot + 1).tolist())
+    They go on under the minimum, for the share `below` of d steps.
+    """
+    n_inputs, extra = inputs.shape[1], int(below * d)
+    grid = Grid(
+        np.zeros(n_inputs), np.zeros(n_inputs), np.zeros(n_inputs, np.int64), np.zeros(n_inputs)
+    )
+    for axis in range(n_inputs):
+        low, high = np.inf, -np.inf
+        for row in range(len(inputs)):
+            low, high = min(low, inputs[row, axis]), max(high, inputs[row, axis])
+        grid.slack[axis] = ROUNDING * max(-low, high)
+        varies = high - low > grid.slack[axis]
+        grid.spacing[axis] = (high - low) / d if varies else 1.0
+        grid.low[axis] = low - extra * varies * grid.spacing[axis]
+        grid.last_knot[axis] = (d + extra) * varies
+    return grid
 
-    def cells_of(self, points: Floats) -> Ints:
-        """Per input, the last knot that is not above the point, or −1 below the first."""
-        position = np.floor((points - self.low + self.slack) / self.spacing)
-        return np.minimum(np.maximum(position, -1), self.last_knot).astype(np.int64, order="C")
+
+@allocating_step
+def distinct_cells(grid: Grid, points: Floats) -> tuple[Ints, Ints]:
+    """The cells (cells, inputs) that hold `points` (points, inputs), and which holds each.
+
+    Per input, a cell has the last knot that is not above the point, or −1 below the first.
+    """
+    n_points, n_inputs = points.shape
+    knots, order = np.zeros((n_inputs, n_points), np.int64), np.zeros(n_points, np.int64)
+    for point in range(n_points):
+        order[point] = point
+    for axis in range(n_inputs):
+        for point in range(n_points):
+            position = (points[point, axis] - grid.low[axis] + grid.slack[axis]) / grid.spacing[
+                axis
+            ]
+            knots[axis, point] = min(max(np.floor(position), -1.0), grid.last_knot[axis]) + 1
+        order = sorted_by(knots[axis], grid.last_knot[axis] + 2, order)[0]
+    cells, which, n_cells = (
+        np.zeros((n_points, n_inputs), np.int64),
+        np.zeros(n_points, np.int64),
+        0,
+    )
+    for each in order:
+        is_new = n_cells == 0
+        for axis in range(n_inputs):
+            cells[n_cells, axis] = knots[axis, each] - 1
+            is_new |= cells[n_cells, axis] != cells[n_cells - 1, axis]
+        n_cells += is_new
+        which[each] = n_cells - 1
+    return cells[:n_cells], which
 
 
-def distinct_cells(cells: Ints) -> tuple[Ints, Ints]:
-    """The distinct rows, and which of them each row is: `np.unique`, at a fifth of its overhead."""
-    order = np.lexsort(cells.T)
-    ordered = cells[order]
-    is_new = np.ones(len(cells), dtype=bool)
-    is_new[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
-    which = np.empty(len(cells), dtype=np.int64)
-    which[order] = is_new.cumsum() - 1
-    return ordered[is_new], which
+@allocating_step
+def sorted_by(keys: Ints, n_keys: int, order: Ints) -> tuple[Ints, Ints]:
+    """A stable counting sort of `order`, and where each key starts in it: (keys + 1,)."""
+    start, ordered = np.zeros(n_keys + 1, np.int64), np.zeros(len(order), np.int64)
+    for each in order:
+        start[keys[each]] += 1
+    for key in range(n_keys):
+        start[key + 1] += start[key]
+    for later in range(len(order)):
+        each = order[len(order) - 1 - later]
+        start[keys[each]] -= 1
+        ordered[start[keys[each]]] = each
+    return ordered, start

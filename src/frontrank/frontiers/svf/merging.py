@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.core.kernels import kernel
 from frontrank.frontiers.svf.bits import ONE, Indices, Words, bit_count, lowest_bit
-from frontrank.frontiers.svf.compiling import allocating_step, step
+from frontrank.frontiers.svf.compiling import allocating_step, inlined_step, step, whole
 
 SOURCE, TARGET, FIRST, LAST = range(4)
 HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -29,7 +28,7 @@ class Diagram(NamedTuple):
     input k are rows `edge_start[k]` to `edge_start[k + 1]`.
     """
 
-    edges: Ints  # (edges, 4)
+    edges: Indices  # (edges, 4)
     edge_start: Ints  # (inputs + 1,)
     multiplicity: Floats  # (sets,): the number of grid cells
 
@@ -52,33 +51,47 @@ class SetTree(NamedTuple):
     node_of_set: Indices  # (sets,)
     set_of_node: Indices  # (nodes,)
     members: Words  # (sets, words)
+    is_set: Words  # (node words,): one bit for each node
 
 
-@kernel
+@allocating_step
 def find_sets(occupied: Ints, most_sets: int) -> tuple[Diagram, Sets]:
     """The sets of the `occupied` cells (cells, inputs), by intersecting one input at a time.
 
-    Gives up, with no multiplicities, as soon as there are more than `most_sets`.
+    Gives up, with the empty set alone, as soon as there are more than `most_sets`.
     """
     n_cells, n_inputs = occupied.shape
     sets, n_sets = _none_and_all(n_cells, most_sets + n_cells + 2), 2
-    table, edges, n_edges = np.zeros(0, np.int64), np.empty((4096, 4), np.int64), 0
+    table, edges, n_edges = np.zeros(0, np.uint32), np.empty((4096, 4), np.uint32), 0
     edge_start, multiplicity = np.zeros(n_inputs + 1, np.int64), np.zeros(2)
     multiplicity[1] = 1.0
     for axis in range(n_inputs):
         upper = _upper_sets(occupied, axis)
-        for source in range(1, len(multiplicity)):
+        source = whole(1)
+        while source < len(multiplicity):
             if n_edges + len(upper[0]) > len(edges):
                 edges = _enlarged(edges, 2 * (n_edges + len(upper[0])))
             while 2 * (n_sets + len(upper[0])) > len(table):
-                table = _hash_table(sets.members, n_sets, max(4 * len(table), 1024))
-            n_sets, n_edges = _narrow(source, upper, sets, n_sets, table, edges, n_edges)
+                table = _hash_table(sets.members, n_sets, max(4 * len(table), 4096))
+            room = min(len(table) // 2 - len(upper[0]), most_sets + 1)
+            source, n_sets, n_edges = _narrow(
+                source, len(multiplicity), upper, sets, n_sets, room, table, edges, n_edges
+            )
             if n_sets - 1 > most_sets:
-                return Diagram(edges, edge_start, multiplicity[:0]), sets
+                return Diagram(edges, edge_start, multiplicity[:1]), sets
         edge_start[axis + 1] = n_edges
         multiplicity = _count_cells(edges[edge_start[axis] : n_edges], multiplicity, n_sets)
     found = Sets(sets.members[:n_sets], sets.size[:n_sets], sets.subset[:n_sets])
     return Diagram(edges[:n_edges], edge_start, multiplicity), found
+
+
+@step
+def covered_cells(multiplicity: Floats) -> float:
+    """The number of grid cells at or below some unit."""
+    count = 0.0
+    for each in multiplicity:
+        count += each
+    return count
 
 
 @allocating_step
@@ -86,7 +99,9 @@ def _none_and_all(n_cells: int, capacity: int) -> Sets:
     """Sets 0 and 1, with room for more: the system commits those pages only as they are written."""
     members = np.empty((capacity, (n_cells + 63) // 64), np.uint64)
     counts = np.empty((2, capacity), np.int64)
-    members[:2], counts[:, :2], counts[0, 1] = 0, 0, n_cells
+    counts[0, 0], counts[0, 1], counts[1, 0], counts[1, 1] = 0, n_cells, 0, 0
+    for word in range(members.shape[1]):
+        members[0, word] = members[1, word] = 0
     for cell in range(n_cells):
         members[1, cell >> 6] |= ONE << np.uint64(cell & 63)
     return Sets(members, counts[0], counts[1])
@@ -94,40 +109,57 @@ def _none_and_all(n_cells: int, capacity: int) -> Sets:
 
 @step
 def _narrow(
-    source: int, upper: UpperSets, sets: Sets, n_sets: int, table: Ints, edges: Ints, n_edges: int
-) -> tuple[int, int]:
-    """Intersect a set with each upper set. Returns the new numbers of sets and of edges."""
-    (knots, at_or_above), members, smaller = upper, sets.members, 0
-    for index, knot in enumerate(knots):
-        size = 0
-        for word in range(members.shape[1]):
-            members[n_sets, word] = members[source, word] & at_or_above[index, word]
-            size += bit_count(members[n_sets, word])  # type: ignore[call-arg]
-        if size == sets.size[smaller]:
-            continue
-        slot = _table_slot(table, members, n_sets)
-        if table[slot] == 0:
-            table[slot], sets.size[n_sets], sets.subset[n_sets] = n_sets, size, smaller
-            n_sets += 1
-        target = table[slot]
-        if sets.size[smaller] > sets.size[sets.subset[target]]:
-            sets.subset[target] = smaller
-        if smaller:
-            edges[n_edges - 1, FIRST] = knot + 1
-        edges[n_edges, SOURCE], edges[n_edges, TARGET] = source, target
-        edges[n_edges, FIRST], edges[n_edges, LAST] = 0, knot
-        n_edges, smaller = n_edges + 1, target
-        if target == source:
-            break
-    return n_sets, n_edges
+    source: int,
+    end: int,
+    upper: UpperSets,
+    sets: Sets,
+    n_sets: int,
+    room: int,
+    table: Indices,
+    edges: Indices,
+    n_edges: int,
+) -> tuple[int, int, int]:
+    """Intersect the sets from `source` to `end` with each upper set, while there is room for more.
+
+    Returns the next source, and the new numbers of sets and of edges.
+    """
+    (knots, at_or_above), (members, sizes, subsets) = upper, sets
+    while source < end and n_sets <= room and n_edges + len(knots) <= len(edges):
+        own, smaller, smaller_size = members[source], 0, 0
+        for index in range(len(knots)):
+            size = 0
+            for word in range(len(own)):
+                size += bit_count(own[word] & at_or_above[index, word])
+            if size == smaller_size:
+                continue
+            target = source
+            if size < sizes[source]:
+                for word in range(len(own)):
+                    members[n_sets, word] = own[word] & at_or_above[index, word]
+                slot = _table_slot(table, members, n_sets)
+                if table[slot] == 0:
+                    table[slot], sizes[n_sets], subsets[n_sets] = n_sets, size, smaller
+                    n_sets += 1
+                target = whole(table[slot])
+            if smaller_size > sizes[subsets[target]]:
+                subsets[target] = smaller
+            if smaller:
+                edges[n_edges - 1, FIRST] = knots[index] + 1
+            edges[n_edges, SOURCE], edges[n_edges, TARGET] = source, target
+            edges[n_edges, FIRST], edges[n_edges, LAST] = 0, knots[index]
+            n_edges, smaller, smaller_size = n_edges + 1, target, size
+            if target == source:
+                break
+        source += 1
+    return source, n_sets, n_edges
 
 
 @allocating_step
-def _count_cells(edges: Ints, before: Floats, n_sets: int) -> Floats:
+def _count_cells(edges: Indices, before: Floats, n_sets: int) -> Floats:
     """Each set's multiplicity after one input's `edges`, from that of their sources `before`."""
     after = np.zeros(n_sets)
     for edge in range(len(edges)):
-        n_knots = edges[edge, LAST] - edges[edge, FIRST] + 1
+        n_knots = edges[edge, LAST] + 1.0 - edges[edge, FIRST]
         after[edges[edge, TARGET]] += before[edges[edge, SOURCE]] * n_knots
     return after
 
@@ -147,16 +179,16 @@ def _upper_sets(occupied: Ints, axis: int) -> UpperSets:
 
 
 @allocating_step
-def _hash_table(members: Words, n_sets: int, size: int) -> Ints:
+def _hash_table(members: Words, n_sets: int, size: int) -> Indices:
     """Open addressing: each of `size` slots, a power of 2, holds a set's number or 0."""
-    table = np.zeros(size, np.int64)
+    table = np.zeros(size, np.uint32)
     for known in range(1, n_sets):
         table[_table_slot(table, members, known)] = known
     return table
 
 
-@step
-def _table_slot(table: Ints, members: Words, row: int) -> int:
+@inlined_step
+def _table_slot(table: Indices, members: Words, row: int) -> int:
     """Where the table holds the set in `members[row]`, or the free slot where it would."""
     digest = np.uint64(0)
     for word in range(members.shape[1]):
@@ -174,34 +206,42 @@ def _table_slot(table: Ints, members: Words, row: int) -> int:
 
 
 @allocating_step
-def _enlarged(edges: Ints, n_rows: int) -> Ints:
-    larger = np.empty((n_rows, 4), np.int64)
+def _enlarged(edges: Indices, n_rows: int) -> Indices:
+    larger = np.empty((n_rows, 4), np.uint32)
     for row in range(len(edges)):
         for column in range(4):
             larger[row, column] = edges[row, column]
     return larger
 
 
-@kernel
-def set_tree(multiplicity: Floats, members: Words, sizes: Ints, subsets: Ints) -> SetTree:
+@allocating_step
+def set_tree(multiplicity: Floats, sets: Sets) -> SetTree:
     """Link each of `Sets` to its largest known subset, through one node for each further member."""
+    members, sizes, subsets = sets
     # Nodes are numbered by size: neighbours then never wait for each other in the processor.
+    n_sets = len(multiplicity)
     next_node = np.zeros(sizes[1] + 2, np.int64)
     next_node[1] = 1
-    for each in range(1, len(sizes)):
+    for each in range(1, n_sets):
         for size in range(sizes[subsets[each]] + 1, sizes[each] + 1):
             next_node[size + 1] += 1
     for size in range(1, len(next_node)):
         next_node[size] += next_node[size - 1]
     parent, member = np.zeros(next_node[-1], np.uint32), np.zeros(next_node[-1], np.uint32)
-    node_of_set, by_node = np.zeros(len(sizes), np.uint32), np.zeros(len(parent))
-    set_of_node = np.zeros(len(parent), np.uint32)
-    for each in range(1, len(sizes)):
+    node_of_set, by_node = np.zeros(n_sets, np.uint32), np.zeros(len(parent))
+    set_of_node, is_set = (
+        np.zeros(len(parent), np.uint32),
+        np.zeros(len(parent) // 64 + 1, np.uint64),
+    )
+    for each in range(1, n_sets):
         node_of_set[each] = next_node[sizes[each]]
         set_of_node[node_of_set[each]] = each
         by_node[node_of_set[each]] = multiplicity[each]
+        is_set[node_of_set[each] >> 6] |= np.uint64(multiplicity[each] > 0) << np.uint64(
+            node_of_set[each] & 63
+        )
         next_node[sizes[each]] += 1
-    for each in range(1, len(sizes)):
+    for each in range(1, n_sets):
         size, below = sizes[subsets[each]], np.int64(node_of_set[subsets[each]])
         for word in range(members.shape[1]):
             extra = members[each, word] & ~members[subsets[each], word]
@@ -213,4 +253,4 @@ def set_tree(multiplicity: Floats, members: Words, sizes: Ints, subsets: Ints) -
                     next_node[size] += 1
                 parent[node], member[node] = below, 64 * word + lowest_bit(extra)
                 below, extra = node, extra & (extra - ONE)
-    return SetTree(parent, member, by_node, node_of_set, set_of_node, members)
+    return SetTree(parent, member, by_node, node_of_set, set_of_node, members, is_set)

@@ -1,14 +1,15 @@
 """The merged SVF model of one table on one grid, within limits on its size."""
 
-import math
-from dataclasses import dataclass
 from typing import NamedTuple
+
+import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
 from frontrank.core.errors import DataError
 from frontrank.core.messages import phrase
-from frontrank.frontiers.svf.grid import Grid, distinct_cells
-from frontrank.frontiers.svf.merging import Diagram, SetTree, find_sets, set_tree
+from frontrank.frontiers.svf.compiling import kernel
+from frontrank.frontiers.svf.grid import Grid, distinct_cells, spanning
+from frontrank.frontiers.svf.merging import Diagram, SetTree, covered_cells, find_sets, set_tree
 
 # The sets' members are bits; this many take 256 MB.
 MOST_MEMBER_BITS = 2**31
@@ -25,8 +26,7 @@ LIMIT = Limits(merged_cells=1_000_000, occupied_cells=10_000, covered_cells=9e15
 TUNING_BUDGET = Limits(merged_cells=20_000, occupied_cells=500, covered_cells=1e12)
 
 
-@dataclass(frozen=True, eq=False)
-class MergedModel:
+class MergedModel(NamedTuple):
     grid: Grid
     occupied: Ints  # (cells, inputs): the knots of each cell that holds a unit
     cell_of_unit: Ints  # (units,)
@@ -38,15 +38,31 @@ def merge_within(
     limits: Limits, inputs: Floats, span: Floats, d: int, below: float = 0.0
 ) -> MergedModel | None:
     """The model of `inputs` on the grid that spans `span`, or None if it would pass the limits."""
-    grid = Grid.spanning(span, d, below)
-    occupied, cell_of_unit = distinct_cells(grid.cells_of(inputs))
-    if len(occupied) > limits.occupied_cells:
+    inputs, span = np.array(inputs, float, order="C"), np.array(span, float, order="C")
+    return _merge(inputs, span, int(d), float(below), *limits)
+
+
+@kernel
+def _merge(
+    inputs: Floats,
+    span: Floats,
+    d: int,
+    below: float,
+    most_sets: int,
+    most_occupied: int,
+    most_covered: float,
+) -> MergedModel | None:
+    grid = spanning(span, d, below)
+    occupied, cell_of_unit = distinct_cells(grid, inputs)
+    if len(occupied) > most_occupied:
         return None
-    most_sets = min(limits.merged_cells, math.prod(grid.shape), MOST_MEMBER_BITS // len(occupied))
-    diagram, sets = find_sets(occupied, most_sets)
-    if not 0 < diagram.multiplicity.sum() <= limits.covered_cells:
+    n_cells = 1
+    for last_knot in grid.last_knot:
+        n_cells = min(n_cells * (last_knot + 1), most_sets)
+    diagram, sets = find_sets(occupied, min(n_cells, MOST_MEMBER_BITS // len(occupied)))
+    if not 0 < covered_cells(diagram.multiplicity) <= most_covered:
         return None
-    return MergedModel(grid, occupied, cell_of_unit, diagram, set_tree(diagram.multiplicity, *sets))
+    return MergedModel(grid, occupied, cell_of_unit, diagram, set_tree(diagram.multiplicity, sets))
 
 
 def merge(inputs: Floats, span: Floats, d: int, below: float = 0.0) -> MergedModel:

@@ -10,10 +10,21 @@ from typing import NamedTuple
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.svf.compiling import allocating_step, step
+from frontrank.frontiers.svf.bits import Indices
+from frontrank.frontiers.svf.compiling import allocating_step, inlined_step, step, whole
+from frontrank.frontiers.svf.factor import (
+    Factor,
+    add_scaled,
+    aligned_rows,
+    clear,
+    extend,
+    remove,
+    solve,
+)
 from frontrank.frontiers.svf.set_passes import Derivatives
 from frontrank.frontiers.svf.targets import Targets, violation
-from frontrank.solvers import cholesky
+from frontrank.solvers.simplex.basis import LINE
+from frontrank.solvers.simplex.lanes import lanes, store
 
 # The Hessian is often singular. This much ridge outweighs the factor's rounding errors.
 RELATIVE_RIDGE = 1e-14
@@ -26,7 +37,7 @@ class WorkingSet(NamedTuple):
 
     targets: Targets
     slot_of_cell: Ints  # (cells,), −1 outside the working set
-    cell: Ints  # (cells,), by slot
+    cell: Indices  # (cells,), by slot
     place: Ints  # (cells,), by slot: the variable's kink or segment, odd if it is free
     change: Floats  # (cells,), by slot: the Newton step
 
@@ -36,9 +47,9 @@ class ActiveSet(NamedTuple):
 
     hessian: Floats  # (slots, slots), with the ridge; a row is filled when it is first needed
     ridge: Floats  # (slots,), 0 until then
-    free: Ints  # (slots,), the slot at each position
-    is_free: Ints  # (slots,)
-    factor: Floats  # (slots, slots), Cholesky's, of the free variables' Hessian
+    free: Indices  # (slots,), the slot at each position
+    is_free: Indices  # (slots,)
+    factor: Factor  # of the free variables' Hessian
     fitted: Floats  # (slots,), the frontier at the last pricing
     unpriced: Floats  # (slots,), the change since then
     gap: Floats  # (slots,), by position: from the frontier to its target
@@ -49,11 +60,15 @@ class ActiveSet(NamedTuple):
 
 @allocating_step
 def empty_active_set(n_slots: int) -> ActiveSet:
-    rows, lists = np.zeros((7, n_slots)), np.zeros((2, n_slots), np.int64)
-    hessian, factor = np.empty((n_slots, n_slots)), np.empty((n_slots, n_slots))
+    rows, lists = aligned_rows(whole(8), n_slots), np.zeros((2, n_slots), np.uint32)
+    border = aligned_rows(whole(1), LINE * n_slots)[0]
+    hessian, factor = (
+        aligned_rows(n_slots, n_slots),
+        Factor(aligned_rows(n_slots, n_slots), rows[7], border),
+    )
     return ActiveSet(
         hessian,
-        rows[0],
+        rows[0][:n_slots],
         lists[0],
         lists[1],
         factor,
@@ -80,43 +95,43 @@ def newton_step(
     duals: Floats,
     least_ridge: float,
     tolerance: float,
-) -> float:
-    """Fill `working.change`, move `working.place`, and return the objective's decrease."""
+) -> tuple[float, int]:
+    """Fill `working.change` and move `working.place`. Returns the decrease, and the pivots made."""
     n_slots, n_free, decrease = len(active.ridge), 0, 0.0
     for slot in range(n_slots):
         active.fitted[slot] = active.reached[slot] = derivatives.fitted[working.cell[slot]]
         working.change[slot], active.unpriced[slot] = 0.0, 0.0
         n_free += active.is_free[slot]
     n_free = _resume(active, n_free, working.place, derivatives.half_hessian, least_ridge)
-    for _ in range(1000 + 20 * n_slots):
+    pivots = 0
+    while pivots < 1000 + 20 * n_slots:
+        pivots += 1
         curvature = _newton_direction(active, n_free, working)
         _ratio_test(active, n_free, working, duals)
         length, fall, last_met = _line_search(active, n_free, working, curvature)
         decrease += fall
         _move(active, n_free, working.change, length)
         if last_met < 0:
-            if not _price(active, working, tolerance):
+            if not _price(active, n_free, working, tolerance):
                 break
-            n_free = _release(active, n_free, working.place, derivatives.half_hessian, least_ridge)
+            n_free = _release(
+                active, n_free, n_free, working.place, derivatives.half_hessian, least_ridge
+            )
         elif not working.place[active.free[last_met]] & 1:
             n_free = _fix(active, n_free, last_met)
-    return decrease
+    return decrease, pivots
 
 
-@step
+@inlined_step
 def _newton_direction(active: ActiveSet, n_free: int, working: WorkingSet) -> float:
     """Solve H·direction = −gradient in the free variables, and return directionᵀ·H·direction."""
-    (levels, origin, _), direction = working.targets, active.direction[:n_free]
+    (levels, origin, _), direction = working.targets, active.direction
+    store(direction, n_free & -LINE, lanes(0.0))
     for position in range(n_free):
         slot = active.free[position]
         target = levels[origin[working.cell[slot]] + (working.place[slot] >> 1)]
         direction[position] = active.gap[position] = target - active.reached[slot]
-    cholesky.forward(active.factor, direction)
-    curvature = 0.0
-    for position in range(n_free):
-        curvature += direction[position] * direction[position]
-    cholesky.backward(active.factor, direction)
-    return curvature
+    return solve(active.factor, n_free, direction)
 
 
 @step
@@ -126,7 +141,7 @@ def _ratio_test(active: ActiveSet, n_free: int, working: WorkingSet, duals: Floa
         slot, rate = active.free[position], active.direction[position]
         cell, kink = working.cell[slot], (working.place[slot] >> 1) + (rate < 0.0)
         distance = (-kink - duals[cell, 0]) - duals[cell, 1] - working.change[slot]
-        is_ahead = rate != 0.0 and kink >= working.targets.top_kink[cell]
+        is_ahead = (rate != 0.0) & (kink >= working.targets.top_kink[cell])
         active.to_kink[position] = distance / rate if is_ahead else np.inf
 
 
@@ -174,22 +189,17 @@ def _move(active: ActiveSet, n_free: int, change: Floats, length: float) -> None
         active.reached[slot] += length * active.gap[position]
 
 
-@step
-def _price(active: ActiveSet, working: WorkingSet, tolerance: float) -> bool:
+@inlined_step
+def _price(active: ActiveSet, n_free: int, working: WorkingSet, tolerance: float) -> bool:
     """Move the most violated fixed variables off their kinks. Returns whether there were any."""
     fitted, misses, worst, n_freed = active.fitted, active.gap, 0.0, 0
-    for slot in range(len(fitted)):
-        amount, row = active.unpriced[slot], active.hessian[slot]
-        if amount != 0.0:
-            for other in range(len(fitted)):
-                fitted[other] += row[other] * amount
-    for slot in range(len(fitted)):
-        active.unpriced[slot], active.reached[slot], misses[slot] = 0.0, fitted[slot], 0.0
-        if not active.is_free[slot]:
-            cell, place = working.cell[slot], working.place[slot]
-            misses[slot] = violation(working.targets, cell, place, fitted[slot])
-            worst = max(worst, abs(misses[slot]))
-    for slot in range(len(fitted) if worst > tolerance else 0):
+    for position in range(n_free):
+        _update_frontier(active, active.free[position])
+    for slot in range(len(active.free)):
+        miss = violation(working.targets, working.cell[slot], working.place[slot], fitted[slot])
+        active.reached[slot], misses[slot] = fitted[slot], 0.0 if active.is_free[slot] else miss
+        worst = max(worst, abs(misses[slot]))
+    for slot in range(len(active.free) if worst > tolerance else 0):
         if abs(misses[slot]) >= worst * (NEARLY if n_freed < MOST_FREED else 1.0):
             working.place[slot] += 1 if misses[slot] < 0.0 else -1
             n_freed += 1
@@ -197,6 +207,12 @@ def _price(active: ActiveSet, working: WorkingSet, tolerance: float) -> bool:
 
 
 @step
+def _update_frontier(active: ActiveSet, slot: int) -> None:
+    add_scaled(active.fitted, active.unpriced[slot], active.hessian[slot], 0, len(active.free))
+    active.unpriced[slot] = 0.0
+
+
+@inlined_step
 def _resume(
     active: ActiveSet, n_free: int, place: Ints, half_hessian: Floats, least_ridge: float
 ) -> int:
@@ -208,48 +224,59 @@ def _resume(
         for position in range(n_free - 1, -1, -1):
             if not place[active.free[position]] & 1:
                 n_free = _fix(active, n_free, position)
-    else:
-        earlier, n_free = active.free[:n_free], 0
-        for slot in earlier:
-            active.is_free[slot] = 0
-            if place[slot] & 1:
-                n_free = _extend(active, n_free, slot, half_hessian, least_ridge)
-    return _release(active, n_free, place, half_hessian, least_ridge)
+        return _release(active, n_free, n_free, place, half_hessian, least_ridge)
+    clear(active.factor, n_free)
+    n_listed = 0
+    for position in range(n_free):
+        slot = active.free[n_listed] = active.free[position]
+        active.is_free[slot] = place[slot] & 1
+        n_listed += place[slot] & 1
+    return _release(active, whole(0), n_listed, place, half_hessian, least_ridge)
 
 
 @step
 def _release(
-    active: ActiveSet, n_free: int, place: Ints, half_hessian: Floats, least_ridge: float
+    active: ActiveSet,
+    n_free: int,
+    n_listed: int,
+    place: Ints,
+    half_hessian: Floats,
+    least_ridge: float,
 ) -> int:
-    """Free the variables that have left their kinks. Returns the free ones' new number."""
-    for slot in range(len(active.ridge)):
-        if place[slot] & 1 and not active.is_free[slot]:
-            n_free = _extend(active, n_free, slot, half_hessian, least_ridge)
+    """List the variables that have left their kinks, and extend the factor from `n_free` to them.
+
+    Returns the free ones' new number.
+    """
+    for slot in range(len(active.free)):
+        if place[slot] & 1 > active.is_free[slot]:
+            active.free[n_listed], active.is_free[slot] = slot, 1
+            n_listed += 1
+    border = active.factor.border
+    while n_free < n_listed:
+        count = min(n_listed - n_free, LINE)
+        for position in range(n_free + count):
+            store(border, LINE * position, lanes(0.0))
+        for lane in range(count):
+            slot = active.free[n_free + lane]
+            row = active.hessian[slot]
+            if active.ridge[slot] == 0.0:
+                for other in range(len(active.free)):
+                    row[other] = half_hessian[slot, other] + half_hessian[other, slot]
+                active.ridge[slot] = RELATIVE_RIDGE * half_hessian[slot, slot] + least_ridge
+                row[slot] = half_hessian[slot, slot] + active.ridge[slot]
+            active.factor.pivots[n_free + lane] = active.ridge[slot]
+            for position in range(n_free + lane + 1):
+                border[LINE * position + lane] = row[active.free[position]]
+        extend(active.factor, n_free, count)
+        n_free += count
     return n_free
 
 
-@step
-def _extend(
-    active: ActiveSet, n_free: int, slot: int, half_hessian: Floats, least_ridge: float
-) -> int:
-    """Add a variable to the free ones and to the factor. Returns their new number."""
-    row = active.hessian[slot]
-    if active.ridge[slot] == 0.0:
-        for other in range(len(row)):
-            row[other] = half_hessian[slot, other] + half_hessian[other, slot]
-        active.ridge[slot] = RELATIVE_RIDGE * row[slot] + least_ridge
-        row[slot] += active.ridge[slot]
-    active.free[n_free], active.is_free[slot] = slot, 1
-    for position in range(n_free + 1):
-        active.factor[n_free, position] = row[np.uint64(active.free[position])]
-    cholesky.extend(active.factor, n_free, active.ridge[slot])
-    return n_free + 1
-
-
-@step
+@inlined_step
 def _fix(active: ActiveSet, n_free: int, leaving: int) -> int:
     """Take a position from the free variables and from the factor. Returns their new number."""
-    cholesky.remove(active.factor, n_free, leaving)
+    _update_frontier(active, active.free[leaving])
+    remove(active.factor, n_free, leaving, active.direction)
     active.is_free[active.free[leaving]] = 0
     for position in range(leaving, n_free - 1):
         active.free[position] = active.free[position + 1]

@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.svf.compiling import step
+from frontrank.frontiers.svf.compiling import allocating_step, step
+from frontrank.frontiers.svf.grid import sorted_by
 
 
 class CellOutputs(NamedTuple):
@@ -33,6 +34,38 @@ class Targets(NamedTuple):
     levels: Floats  # (units + 2·cells,)
     origin: Ints  # (cells,)
     top_kink: Ints  # (cells,): the first kink that the variable can reach
+
+
+@allocating_step
+def by_cell(occupied: Ints, cell_of_unit: Ints, output: Floats, rising: Ints) -> CellOutputs:
+    """`rising` orders the units by their `output`."""
+    order, start = sorted_by(cell_of_unit, len(occupied), rising)
+    values, floor = np.zeros(len(order)), np.zeros(len(occupied))
+    for later in range(len(order)):
+        values[later], unit = output[order[later]], rising[len(order) - 1 - later]
+        own = cell_of_unit[unit]
+        # The largest outputs go first, so few units still raise a floor.
+        for cell in range(len(occupied) if output[unit] > floor[own] else 0):
+            is_above = True
+            for axis in range(occupied.shape[1]):
+                is_above &= occupied[cell, axis] >= occupied[own, axis]
+            floor[cell] = max(floor[cell], output[unit] * is_above)
+    return CellOutputs(values, start, floor)
+
+
+@step
+def pays_least(
+    outputs: CellOutputs, fitted: Floats, C: float, epsilon: float, slack: float
+) -> bool:
+    """Whether no unit lies further under its margin than the floor forces, `slack` aside.
+
+    A frontier that is optimal and pays the least possible penalty is optimal for every larger C.
+    """
+    values, start, floor = outputs
+    excess = 0.0
+    for cell in range(len(floor)):
+        excess = max(excess, C * fitted[cell] - max(floor[cell], values[start[cell]] + epsilon))
+    return excess <= slack
 
 
 @step

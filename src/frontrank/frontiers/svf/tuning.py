@@ -119,23 +119,22 @@ def path_predictions(
     solver: str = "native",
 ) -> Floats:
     """The frontier for every setting: (penalties, margins, points)."""
-    set_sums = solve(model, output, penalties, margins, solver)
-    weights = set_sums.reshape(len(penalties) * len(margins), -1)
-    predicted = sum_below(model.diagram, weights, model.grid.cells_of(points))
-    return predicted.reshape(*set_sums.shape[:2], -1)
+    set_sums, solution_of = solve(model, output, penalties, margins, solver)
+    return sum_below(model.grid, model.diagram, set_sums, points)[solution_of]
 
 
 def _test_errors(
     inputs: Floats, outputs: Floats, d: int, split: Split, search: Search, span: Floats | None
 ) -> Floats:
-    training = inputs[split.train]
+    training, test = inputs.take(split.train, axis=0), inputs.take(split.test, axis=0)
     model, errors = merge(training, training if span is None else span, d), np.zeros(1)
     for output in outputs.T:
-        predicted = path_predictions(
-            model, output[split.train], search.C, search.epsilon, inputs[split.test], search.solver
+        misses = path_predictions(
+            model, output[split.train], search.C, search.epsilon, test, search.solver
         )
-        errors = errors + np.square(predicted - output[split.test]).mean(axis=2)
-    return errors
+        misses -= output[split.test]
+        errors = errors + np.square(misses, out=misses).sum(axis=2)
+    return errors / len(test)
 
 
 def _affordable_d(training: Floats, span: Floats, n_units: int) -> list[int]:

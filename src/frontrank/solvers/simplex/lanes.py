@@ -32,7 +32,7 @@ class _Model(models.PrimitiveModel):
         super().__init__(manager, kind, _FLOATS)
 
 
-def _instruction(result: Any = _LANES) -> Callable[[Callable[..., Any]], Any]:
+def instruction(result: Any = _LANES) -> Callable[[Callable[..., Any]], Any]:
     """Makes a function for kernels of one that emits code. Floats arrive in every lane."""
 
     def decorate(emit: Callable[..., Any]) -> Any:
@@ -53,6 +53,8 @@ def _instruction(result: Any = _LANES) -> Callable[[Callable[..., Any]], Any]:
             lambda _, a: typed(a),
             lambda _, a, b: typed(a, b),
             lambda _, a, b, c: typed(a, b, c),
+            lambda _, a, b, c, d: typed(a, b, c, d),
+            lambda _, a, b, c, d, e: typed(a, b, c, d, e),
         ]
         return intrinsic(by_count[emit.__code__.co_argcount - 2])
 
@@ -69,23 +71,23 @@ def _address(builder: Any, array: Any, start: Any) -> Any:
     return builder.bitcast(first, ir.VectorType(first.type.pointee, LINE).as_pointer())
 
 
-@_instruction()
+@instruction()
 def lanes(builder: Any, value: Any) -> Any:
     return value
 
 
-@_instruction()
+@instruction()
 def load(builder: Any, floats: Any, start: Any) -> Any:
     """floats[start : start + LINE], of a contiguous array that is so long."""
     return builder.load(_address(builder, floats, start), align=1)
 
 
-@_instruction(types.none)
+@instruction(types.none)
 def store(builder: Any, floats: Any, start: Any, values: Any) -> None:
     builder.store(values, _address(builder, floats, start), align=1)
 
 
-@_instruction()
+@instruction()
 def unless(builder: Any, flags: Any, start: Any, values: Any) -> Any:
     """0 where flags[start : start + LINE] is set."""
     marks = builder.load(_address(builder, flags, start), align=1)
@@ -94,13 +96,13 @@ def unless(builder: Any, flags: Any, start: Any, values: Any) -> Any:
     )
 
 
-@_instruction()
+@instruction()
 def if_above(builder: Any, tested: Any, bound: Any, values: Any) -> Any:
     """0 where `tested` is not above the bound."""
     return builder.select(builder.fcmp_ordered(">", tested, bound), values, _FLOATS(0.0))
 
 
-@_instruction()
+@instruction()
 def noted(builder: Any, best: Any, merits: Any, start: Any) -> Any:
     """The larger of `best` and the `merits` of the places from `start`, for `best_place`.
 
@@ -113,7 +115,7 @@ def noted(builder: Any, best: Any, merits: Any, start: Any) -> Any:
     return builder.bitcast(larger, _FLOATS)
 
 
-@_instruction(types.int64)
+@instruction(types.int64)
 def best_place(builder: Any, best: Any) -> Any:
     """That of the highest merit, or -1 if none was above 0."""
     kind, name = ir.FunctionType(_WHOLE, [_WHOLES]), f"llvm.vector.reduce.smax.v{LINE}i64"
@@ -123,13 +125,13 @@ def best_place(builder: Any, best: Any) -> Any:
     return builder.select(is_positive, builder.and_(key, _WHOLE(PLACES - 1)), _WHOLE(-1))
 
 
-@_instruction()
+@instruction()
 def size(builder: Any, values: Any) -> Any:
     bits = builder.and_(builder.bitcast(values, _WHOLES), _WHOLES(2**63 - 1))
     return builder.bitcast(bits, _FLOATS)
 
 
-@_instruction(types.float64)
+@instruction(types.float64)
 def total(builder: Any, values: Any) -> Any:
     double = ir.DoubleType()
     kind, name = ir.FunctionType(double, [double, _FLOATS]), f"llvm.vector.reduce.fadd.v{LINE}f64"
@@ -137,10 +139,10 @@ def total(builder: Any, values: Any) -> Any:
     return builder.call(add, [double(-0.0), values], fastmath=["reassoc"])
 
 
-def _define(operation: Any, instruction: str) -> None:
+def _define(operation: Any, name: str) -> None:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         sides = (each if each.type == _FLOATS else _repeated(builder, each) for each in values)
-        return getattr(builder, instruction)(*sides, flags=["contract"])
+        return getattr(builder, name)(*sides, flags=["contract"])
 
     pairs = (_LANES, _LANES), (_LANES, types.float64), (types.float64, _LANES)
     type_callable(operation)(
