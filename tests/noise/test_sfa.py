@@ -282,6 +282,12 @@ def test_one_swinging_column_does_not_bend_the_frontier(seed, several_inputs):
     assert any("rests on those differences" in each for each in result.findings)
 
 
+def test_a_units_interval_is_the_same_whoever_else_is_scored():
+    X, y, _ = farm_panel()
+    few, many = (sfa(X[:n], y[:n], period="year", reference=(X, y)).table for n in (12, 100))
+    pd.testing.assert_frame_equal(*(each[["lower", "upper"]][:4] for each in (few, many)))
+
+
 def test_the_test_of_swings_has_its_size():
     rng, units, times = np.random.default_rng(0), Units(np.arange(160) // 4), np.arange(160.0) % 4
     p_values = []

@@ -44,6 +44,7 @@ CITATIONS = {
 RETURNS = "returns to scale"
 CLEAR = 0.01  # the p-value below which another form is advised
 NOTABLE_SLOPE, NOTABLE_SHARE = 0.02, 0.25
+LEAST_RATE = 0.0005  # a period; less would print as 0.0%
 
 
 def report(fit: Fit, data: Dataset) -> Addition:
@@ -214,6 +215,8 @@ def _time(fit: Fit, by_term: pd.DataFrame) -> list[str]:
         value, _, p_value = by_term.loc[term]
         certainty = f" ({chance(p_value)})" if np.isfinite(p_value) else ""
         size = abs(np.expm1(value if term == "trend" else -value))
+        if size < LEAST_RATE:
+            return "hardly changes"
         return f"{words[int(sign * value < 0)]} by {size:.1%} a period{certainty}"
 
     findings = []

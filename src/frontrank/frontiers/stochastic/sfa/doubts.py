@@ -37,7 +37,8 @@ def _from_refits(fit: Fit, rows: Rows | None) -> Belief:
     """They leave the mode free, even where the scores do not."""
     best = None if fit.is_anchored else fit.best
     fits = candidates(replace(fit.search, is_anchored=False), best)
-    return belief(fit.likelihood(rows), fits, fit.spread, is_fitted=rows is None)
+    fitted = fit.search.likelihood
+    return belief(fitted if rows is None else fit.likelihood(rows), fitted, fits, fit.spread)
 
 
 def _from_residuals(fit: Fit, rows: Rows | None, law: str | None) -> Belief:

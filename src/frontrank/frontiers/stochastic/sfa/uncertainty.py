@@ -85,13 +85,15 @@ def candidates(search: Search, best: Summit | None) -> list[Candidate]:
     return found
 
 
-def belief(likelihood: Likelihood, fits: list[Candidate], spread: float, is_fitted: bool) -> Belief:
-    """In each row's u. `spread` is the response's unit; `is_fitted`, whether the fits saw them."""
-    laws = [_law(likelihood, fit, spread, is_fitted) for fit in fits]
+def belief(
+    likelihood: Likelihood, fitted: Likelihood, fits: list[Candidate], spread: float
+) -> Belief:
+    """In each row's u, be they the `fitted` rows or others. `spread` is the response's unit."""
+    laws = [_law(likelihood, fitted, fit, spread) for fit in fits]
     return Belief.of(np.array([fit.log_weight for fit in fits]), laws)
 
 
-def _law(likelihood: Likelihood, fit: Candidate, spread: float, is_fitted: bool) -> Truncated:
+def _law(likelihood: Likelihood, fitted: Likelihood, fit: Candidate, spread: float) -> Truncated:
     """A unit's rows count as one observation of noise / ratio − w."""
     parameters, first = fit.parameters, likelihood.sharpness
     law, ratio, sharpness = likelihood.law(parameters), parameters[RATIO], parameters[first]
@@ -104,11 +106,11 @@ def _law(likelihood: Likelihood, fit: Candidate, spread: float, is_fitted: bool)
     change = np.column_stack([-parameters[first + 1 :] / sharpness, np.eye(len(columns) - 1)])
     unsure = change @ fit.covariance[first:, first:] @ change.T
     error = np.abs((unsure @ columns[1:] * columns[1:]).sum(axis=0))
-    if is_fitted:  # take back the unit's own pull on the frontier
+    if likelihood is fitted:  # take back the unit's own pull on the frontier
         after = given_residuals(law, seen, noise).moments()
         error /= 1 - (error * (1 - after.variance / noise) / noise).clip(0, MOST_LEVERAGE)
         seen = seen + error * (seen + after.mean) / noise
-    error += (NEAREST / len(error)) ** 2
+    error += (NEAREST / len(fitted.by_unit(fitted.times))) ** 2
     precision, rate = map(likelihood.by_row, given_residuals(law, seen, noise + error))
 
     # An unsure decay stretches a w that is known to lie above 0.
