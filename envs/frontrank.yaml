@@ -12,7 +12,6 @@ dependencies:
   - numpy=2.4.6
   - pandas=3.0.6
   - pip=26.2.1
-  - psutil=7.2.2
   - pyarrow=25.0.0
   - scikit-learn=1.9.1
   - scipy=1.17.1

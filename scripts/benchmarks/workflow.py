@@ -108,15 +108,18 @@ def fixed_costs(folder, other):
     (folder / "Snakefile").write_text('rule nothing:\n    shell: "true"\n')
     runs = {"This checkout": (sys.executable, ROOT), "An empty Snakefile": (sys.executable, folder)}
     runs |= {"The other checkout": (other / ".venv/bin/python", other)} if other else {}
-    environment = os.environ | {"PYTHONPATH": "", "NUMBA_CACHE_DIR": str(folder / "numba")}
+    # The first turn compiles bytecode and kernels, outside both checkouts.
+    environment = os.environ | {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
+    environment |= dict.fromkeys(["NUMBA_CACHE_DIR", "PYTHONPYCACHEPREFIX"], str(folder / "cache"))
     times = {name: [] for name in runs}
     for turn in range(6):
         for number, (name, (program, root)) in enumerate(runs.items()):
-            command = [program, "-B", "-m", "snakemake", "--snakefile", root / "Snakefile"]
+            command = [program, "-m", "snakemake", "--snakefile", root / "Snakefile"]
             command += ["--directory", folder / f"{turn}-{number}", "--profile"]
             command += [ROOT / "profiles/local", "--config", "only=2", "methods=consensus"]
             times[name].append(measured([*command, "replications=1"], env=environment)[:2])
-    return [(name, *np.median(each[1:], axis=0)) for name, each in times.items()]
+    medians = {name: np.median(each[1:], axis=0) for name, each in times.items()}
+    return [(name, *each, *(each / medians["This checkout"])) for name, each in medians.items()]
 
 
 def job_sizes(label, folder, **settings):
@@ -132,7 +135,10 @@ def job_sizes(label, folder, **settings):
 
 
 def main(folder, other=None):
-    print_table(["A run's fixed cost", "Seconds", "CPU seconds"], fixed_costs(folder, other))
+    print_table(
+        ["A run's fixed cost", "Seconds", "CPU seconds", "× seconds", "× CPU"],
+        fixed_costs(folder, other),
+    )
     small = invented(folder / "small", replications_per_job=1)
     large = invented(folder / "large", replications=50_506, replications_per_job=10_000)
     rows = [

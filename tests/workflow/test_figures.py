@@ -5,6 +5,7 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.image import imread
 
 from frontrank.studies.framework.charts import cells_figure, effects_figure
 from frontrank.studies.framework.summary import Summary
@@ -50,4 +51,6 @@ def test_each_factor_has_a_panel_and_the_legend_counts_failures(design, tmp_path
     assert ticks == {name: [*map(str, levels)] for name, levels in LEVELS.items()}
     names = [text.get_text() for text in figure.legends[0].get_texts()]
     assert names == [f"{METHODS[0]} (10% failed)", *METHODS[1:]]
+    width = imread(tmp_path / "ranking/summary/effects.png").shape[1]
+    assert width == pytest.approx(130 * figure.get_figwidth(), abs=1)
     assert b"/Type3" not in (tmp_path / "ranking/summary/effects.pdf").read_bytes()

@@ -1,9 +1,11 @@
 """Users' own methods, generators and studies: what they get, what reruns them, how they fail."""
 
+import multiprocessing
 import re
 import shlex
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -209,13 +211,30 @@ def test_failures_that_are_tried_again_join_the_finished_ones(here, monkeypatch)
         )
 
 
+def assert_ends(pid):
+    deadline = time.monotonic() + 20
+    with suppress(psutil.NoSuchProcess):
+        while psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+
 def test_a_program_that_hangs_is_ended_with_its_children(here):
     script = "test $(wc -l < $1) = 13 || exit; sleep 600 & echo $! > .pid; wait"
     summary = run(planned({"mine": {"command": ["sh", "-c", script, "sh"]}}, 1, time_limit=2))
     assert "time limit" in summary.failures["message"].item()
-    time.sleep(0.2)
-    pid = int(Path(".pid").read_text())
-    assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    assert_ends(int(Path(".pid").read_text()))
+
+
+def test_a_job_that_is_killed_leaves_no_program_behind(here):
+    script = "echo $$ > .draft; mv .draft .pid; exec sleep 60"
+    waiting = planned({"mine": {"command": ["sh", "-c", script]}}, 1)
+    job = multiprocessing.get_context("fork").Process(target=run_job, args=(waiting, 0))
+    job.start()
+    while job.is_alive() and not Path(".pid").exists():
+        time.sleep(0.05)
+    job.kill()
+    assert_ends(int(Path(".pid").read_text()))
 
 
 def test_a_method_that_hangs_in_its_own_fork_is_ended(here):

@@ -109,15 +109,17 @@ class Summary(Study):
                 draft.write_text(text, encoding="utf-8")
 
     def write_figure(self, name: str, figure: "Figure") -> None:
+        from matplotlib import rc_context
+
         from frontrank.output.figures import write_figure
 
-        figure.set_dpi(130)
         # Once, since matplotlib would draw the figure twice for each file.
         if figure.axes and (engine := figure.get_layout_engine()):
             engine.execute(figure)
             figure.set_layout_engine(None)
-        for ending in ("png", "pdf"):
-            write_figure(figure, self._path(f"{name}.{ending}"))
+        with rc_context({"savefig.dpi": 130}):
+            for ending in ("png", "pdf"):
+                write_figure(figure, self._path(f"{name}.{ending}"))
 
     def _path(self, filename: str) -> Path:
         (self.folder / "summary").mkdir(parents=True, exist_ok=True)

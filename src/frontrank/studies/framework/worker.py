@@ -7,6 +7,7 @@ import random
 import resource
 import signal
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Callable, Generator, Iterator
@@ -111,8 +112,8 @@ class Worker:
 
     def _serve(self, pipe: Connection, calls: Iterator[Call]) -> None:
         """In the forked process. The system ends it at its time limit, even in compiled code."""
-        os.setpgid(0, 0)
-        self._pipe.close()
+        os.setpgid(0, 0)  # so that its programs can be found after its end
+        threading.Thread(target=_end_with_the_job, daemon=True).start()
         os.register_at_fork(after_in_child=pipe.close)  # or a method's own forks would hide our end
         for each in (signal.SIGALRM, signal.SIGINT, signal.SIGTERM):
             signal.signal(each, signal.SIG_DFL)
@@ -135,8 +136,6 @@ class Worker:
             run(lambda s, _: (self._warms_up and own(s), [])[1], (self._task.settings, 0), limit)
             for call in calls:
                 run(replicate, call, self._limit)
-        except BrokenPipeError:
-            pass
         except Stopped as stop:
             pipe.send(stop)
         except Exception as error:
@@ -175,6 +174,13 @@ def _outcome(
         signal.setitimer(signal.ITIMER_REAL, 0)
     own, children = (now - then for now, then in zip(cpu_seconds(), before, strict=True))
     return Outcome(seed, rows, failure, time.perf_counter() - start, own, children)
+
+
+def _end_with_the_job() -> None:
+    """In a group of its own, a worker gets no signal that ends the job's, as from a terminal."""
+    if job := multiprocessing.parent_process():
+        job.join()
+        os.killpg(os.getpid(), signal.SIGKILL)
 
 
 def _message(error: BaseException) -> str:
