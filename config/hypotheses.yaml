@@ -42,12 +42,22 @@ hypotheses:
     two-groups: { tests: [explain], setup: { groups: 2 } }
     constant-returns: { tests: [returns] }
     effect: { tests: [explain, explain-published], setup: { effect: 0.1 }, replications: 100 }
+    opposite-effect:
+      { tests: [explain, explain-published], setup: { effect: -0.1 }, replications: 100 }
     group-effect: { tests: [explain], setup: { groups: 3, effect: 0.1 }, replications: 100 }
     falling-returns:
       tests: [returns]
       replications: 100
       technology: translog
       weights: [0.5, 0.35]
+      size_spread: 0.5
+      inefficiency_scale: 0.3
+      vary: { table: null, n: [30, 100, 300] }
+    rising-returns:
+      tests: [returns]
+      replications: 100
+      technology: translog
+      weights: [0.65, 0.5]
       size_spread: 0.5
       inefficiency_scale: 0.3
       vary: { table: null, n: [30, 100, 300] }

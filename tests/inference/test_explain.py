@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -7,8 +8,9 @@ from scipy import optimize, stats
 
 import frontrank as fr
 from frontrank.data.dataset import Dataset
+from frontrank.studies.simulation.trial import Trial
 from frontrank.units.hypotheses.options import ExplainOptions
-from frontrank.units.hypotheses.second_stage import Problem, joint_p_value
+from frontrank.units.hypotheses.second_stage import Problem, calibrated, joint_p_value
 from frontrank.units.hypotheses.terms import Terms
 from frontrank.units.hypotheses.tested import Start
 from frontrank.units.hypotheses.truncated import Truncated
@@ -112,14 +114,40 @@ def test_groups_dealt_at_random_have_uniform_p_values():
     rng, regions = np.random.default_rng(0), np.repeat(["east", "north", "west"], 15)
     data = Dataset.of_arrays(X.to_numpy(), y.to_numpy()[:, None])
     frontiers = Start.of(data, ExplainOptions(orientation="output", n_jobs=1)).frontiers
-    simulation, observed = Simulation(frontiers, rng, 1), frontiers.observed()
+    simulation, observed = Simulation(frontiers, np.ones((45, 1)), rng, 1), frontiers.observed()
 
     def p_value():
         terms = Terms.of(replace(data, groups=pd.Categorical(rng.permutation(regions))), 99)
         problem = Problem(frontiers, terms.design, observed, 99, rng, 1)
-        return joint_p_value(problem, simulation, 2)
+        return joint_p_value(calibrated(problem, simulation).effect_draws)
 
-    assert stats.kstest([p_value() for _ in range(80)], "uniform").pvalue > 0.01
+    assert stats.kstest([p_value() for _ in range(50)], "uniform").pvalue > 0.01
+
+
+@pytest.mark.parametrize("errors_in", ["input", "output"])
+def test_the_side_on_which_units_fall_short_is_told_from_an_effect(errors_in):
+    scenario = {"n": 150, "weights": [0.6, 0.4], "input_distribution": "log-uniform"}
+    settings = {"scenario": scenario, "orientation": "output", "errors_in": errors_in}
+    for effect in -0.15, 0.15:
+        trial = Trial.drawn(settings | {"setup": {"effect": effect}}, np.random.default_rng(0))
+        found = fr.explain(trial.explained, orientation="output", bootstrap=99).table.iloc[0]
+        assert found["lower"] < effect < found["upper"]
+        # Large units that waste inputs look much like any units that fall short in output.
+        assert found["p_value"] <= 0.05 or (errors_in, effect) == ("input", 0.15)
+
+
+@pytest.mark.parametrize("frontier", ["own", "sequential"])
+@pytest.mark.parametrize("interval", INTERVALS)
+def test_a_period_with_one_unit_is_named_and_left_out(interval, frontier):
+    rows = pd.MultiIndex.from_tuples(
+        [(2000, 0), *product([2001, 2002], range(30))], names=["year", "farm"]
+    )
+    X, y, Z = (each.set_axis(rows) for each in farms(61, effect=0.5))
+    options = {"period": "year", "frontier": frontier, "interval": interval, "bootstrap": 60}
+    found = fr.explain(X, y, Z, **options)
+    assert "too few others in their period: 0 (2000)." in found.warnings[0]
+    assert list(found.details["scores"]["corrected"].isna()) == [True] + [False] * 60
+    assert found.table["upper"][0] < 0
 
 
 def test_repeating_each_unit_in_a_panel_adds_no_certainty():

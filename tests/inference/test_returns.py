@@ -11,11 +11,12 @@ from tests.units import oracle
 def test_the_statistics_follow_from_the_four_kinds_of_score(orientation):
     X, Y = oracle.uniform_table(15, 2, 2)
     *strict, free = (
-        np.cbrt(np.abs(np.log(oracle.scores(X, Y, rts, orientation))).round(10)).sum()
+        np.abs(np.log(oracle.scores(X, Y, rts, orientation))).round(12)
         for rts in ("crs", "drs", "irs", "vrs")
     )
     table = fr.returns_test(X, Y, orientation=orientation, bootstrap=40).table
-    np.testing.assert_allclose(table["statistic"], 1 - free / np.array(strict), atol=1e-6)
+    expected = [np.sqrt(np.abs(1 - free[each > 0] / each[each > 0])).mean() for each in strict]
+    np.testing.assert_allclose(table["statistic"], expected, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -40,6 +41,10 @@ def test_it_says_which_units_are_held_back():
         fr.returns_test(X, y, bootstrap=200).findings[0].startswith("The table does not rule out")
     )
     assert all(chart().axes for chart in rising.charts().values())
+
+
+def test_mildly_rising_returns_refute_constant_ones():
+    assert trials("returns", 6, n=100, weights=[0.65, 0.5], size_spread=0.5)["rejected"].sum() >= 5
 
 
 def test_the_order_of_rows_and_the_threads_change_nothing():

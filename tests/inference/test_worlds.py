@@ -9,6 +9,7 @@ from frontrank.frontiers.surfaces.geometry import crossings, residuals_and_slope
 from frontrank.units.inference.calibration import plausible_worlds
 from frontrank.units.inference.laws import LAWS, Lasting
 from frontrank.units.inference.rescoring import Rescorer
+from frontrank.units.inference.world import true_depths_in
 from frontrank.units.model import Model
 from tests.inference.support import farms
 
@@ -113,5 +114,5 @@ def test_dea_finds_in_the_worlds_what_it_found_in_the_table(orientation):
     assert found.mean() == pytest.approx(observed.mean(), rel=0.05)
     assert (found == 0).mean() == pytest.approx((observed == 0).mean(), abs=0.04)
     true = np.log(X.prod(axis=1) ** 0.4 / y) / (0.8 if orientation == "input" else 1)
-    theirs = np.nanmean([world.true_depths(rescorer, data) for world in worlds], axis=0)
+    theirs = np.nanmean(true_depths_in(worlds, rescorer, data), axis=0)
     assert np.abs(theirs - true).mean() < np.abs(observed - true).mean() / 2

@@ -29,7 +29,6 @@ from frontrank.units.model import check_groups
 from frontrank.units.options import ScoringOptions
 from frontrank.units.scoring import score
 
-JOINT_REPLICATES = 499  # one p-value needs fewer than the ends of intervals do
 ASSUMPTIONS = (
     "This shows association, not cause. It assumes that the data has no noise, that all units "
     "share one frontier whatever their circumstances, and that size and mix do not themselves "
@@ -49,7 +48,7 @@ AS_PUBLISHED = Caution(
 
 @with_options(ExplainOptions)
 def explain(X: Any, y: Any = None, *, options: ExplainOptions) -> Tested:
-    """Regress inefficiency on context columns or groups, by Simar and Wilson's double bootstrap.
+    """Regress inefficiency on context columns or groups, in Simar and Wilson's truncated model.
 
     What is explained is the distance from the frontier, φ or 1/θ, which is at least 1. So in both
     orientations a positive estimate means less efficient.
@@ -87,7 +86,7 @@ def explain(X: Any, y: Any = None, *, options: ExplainOptions) -> Tested:
     is_published, inside = options.interval == "simar-wilson", problem.usable & (observed > 0)
     simulation = None
     if not is_published or data.groups is not None:
-        simulation = Simulation(frontiers, rng, options.n_jobs)
+        simulation = Simulation(frontiers, terms.design, rng, options.n_jobs)
     if is_published or simulation is None:
         terms.require_distinct(inside, "the units inside the frontier")
         found = second_stage.as_published(problem)
@@ -103,17 +102,15 @@ def explain(X: Any, y: Any = None, *, options: ExplainOptions) -> Tested:
     if not terms.first_redundant(inside):
         tables.append(_plain_regression(problem, terms))
     gaps = Addition() if simulation is None else _gaps(start, simulation, options, rng)
-    if simulation is not None and (marks := len(terms.groups) - 1) > 1:
-        first = {
-            "term": [ALL_GROUPS],
-            "p_value": _joint_p(problem, simulation, found, marks, options),
-        }
+    if (marks := len(terms.groups) - 1) > 1:
+        joint = second_stage.joint_p_value(found.effect_draws[:, :marks])
+        first = {"term": [ALL_GROUPS], "p_value": joint}
         table = pd.concat([pd.DataFrame(first), table], ignore_index=True)[table.columns]
     distance = float(np.exp(found.corrected[problem.usable]).mean())
     findings = [*start.notes, *_findings(table, terms, distance, options), *gaps.findings]
-    if not problem.usable.all():
+    if (is_unusable := frontiers.is_scored & ~problem.usable).any():
         findings.append(
-            Caution(f"Left out, with no usable score: {data.describe_rows(~problem.usable)}.")
+            Caution(f"Left out, with no usable score: {data.describe_rows(is_unusable)}.")
         )
     findings += [ASSUMPTIONS, *[UNBOUNDED] * found.is_bounded, *[AS_PUBLISHED] * is_published]
     return Tested(
@@ -128,22 +125,6 @@ def explain(X: Any, y: Any = None, *, options: ExplainOptions) -> Tested:
         account=explain_method,
         draw=partial(_charts, start, terms, found, distance, options.confidence),
     ).noting(given.notes)
-
-
-def _joint_p(
-    problem: second_stage.Problem,
-    simulation: Simulation,
-    found: second_stage.Estimates,
-    marks: int,
-    options: ExplainOptions,
-) -> float:
-    """For no difference between the groups, which the first `marks` terms stand for."""
-    if options.interval == "simar-wilson":
-        draws = found.effect_draws[:, 1 : marks + 1]
-        return second_stage.outlying(np.vstack([np.zeros(marks), draws]), draws)
-    enough = max(JOINT_REPLICATES, round(10 / (1 - options.confidence)))
-    fewer = problem._replace(replicates=min(problem.replicates, enough))
-    return second_stage.joint_p_value(fewer, simulation, marks)
 
 
 def _plain_regression(problem: second_stage.Problem, terms: Terms) -> Table:
@@ -231,7 +212,7 @@ def _charts(
 
     efficiency, data = np.exp(-found.corrected), start.data
     steps = np.where(terms.is_binary, 1 / terms.values.std(axis=0), 1.0) / distance
-    draw = partial(charts.effects, terms.names, found.effect_draws[:, 1:] * steps, confidence)
+    draw = partial(charts.effects, terms.names, found.effect_draws * steps, confidence)
     caption = "For one standard deviation more of a term, or for yes in place of no."
     drawn = [Chart("Effects", draw, caption)]
     if data.groups is not None:

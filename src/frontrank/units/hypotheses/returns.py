@@ -59,18 +59,17 @@ def returns_test(X: Any, y: Any = None, *, options: ReturnsOptions) -> Tested:
     given = dataset_for(options, X, y)
     start = Start.of(given, options, rts="crs", scale_efficiency=True)
     frontiers, rng = start.frontiers, generator(options.random_state)
-    simulation = Simulation(frontiers, rng, options.n_jobs)
+    simulation = Simulation(frontiers, np.ones((len(start.data), 1)), rng, options.n_jobs)
 
     def simulated(batch: Batch) -> Floats:
-        return _statistics(frontiers, simulation.drawn(batch))
+        return _marks(frontiers, simulation.drawn(batch))
 
-    observed = _statistics(frontiers, start.data.values[None])[0]
-    chance = np.vstack(
-        in_batches(simulated, options.bootstrap, len(start.data), rng, options.n_jobs, WORLDS)
-    )
+    drawn = in_batches(simulated, options.bootstrap, len(start.data), rng, options.n_jobs, WORLDS)
+    marks = np.vstack([_marks(frontiers, start.data.values[None]), *drawn])
+    observed, chance = marks[0, : len(HYPOTHESES)], _by_chance(marks)
     table = pd.DataFrame({"hypothesis": HYPOTHESES, "statistic": observed})
     table["by_chance"] = chance.mean(axis=0)
-    table["p_value"] = p_value((chance >= observed - 1e-9).sum(axis=0), len(chance))
+    table["p_value"] = _p_values(observed, chance)
     scores = start.scored.table.drop(columns=["score", "status"])
     return Tested(
         title=f"Test of returns to scale, by DEA, {options.orientation}-oriented",
@@ -86,17 +85,40 @@ def returns_test(X: Any, y: Any = None, *, options: ReturnsOptions) -> Tested:
     ).noting(given.notes)
 
 
-def _statistics(frontiers: Frontiers, tables: Floats) -> Floats:
-    """(tables, hypotheses): the share of the depths' cube roots that variable returns take away.
+def _marks(frontiers: Frontiers, tables: Floats) -> Floats:
+    """(tables, ·): each hypothesis's statistic, then moments of the depths under constant returns.
 
-    The root stresses the units near the frontier, which tell most of its shape.
+    A statistic is the mean root of the share of a unit's depth that variable returns take away.
+    The root favours a little from many units over much from the few of extreme size.
     """
     falling, rising = (frontiers.depths(tables, rts) for rts in ("drs", "irs"))
     is_known = np.isfinite(falling) & np.isfinite(rising)
     # The hull of constant returns is the union of these two; of variable ones, their overlap.
     depths = [np.maximum(falling, rising), falling, rising, np.minimum(falling, rising)]
-    *strict, free = np.cbrt(np.where(is_known, depths, 0.0)).sum(axis=2)
-    return 1 - np.divide(free, strict, out=np.ones((3, len(tables))), where=np.array(strict) > 0).T
+    strict, free = np.split(np.where(is_known, depths, 0.0).clip(0.0), [len(HYPOTHESES)])
+    is_inside = strict > 0
+    shares = np.divide(strict - free, strict, out=np.zeros_like(strict), where=is_inside)
+    statistics = np.sqrt(shares).sum(axis=2) / is_inside.sum(axis=2).clip(1)
+    moments = [(is_inside[0] * strict[0] ** power).mean(axis=1) for power in (0, 0.5, 1, 2)]
+    return np.column_stack([*statistics, *moments])
+
+
+def _by_chance(marks: Floats) -> Floats:
+    """The statistics of all tables but the first, had their moments been the first's.
+
+    The worlds differ in their laws, and would otherwise widen chance by what the table has settled.
+    """
+    statistics, moments = np.hsplit(marks, [len(HYPOTHESES)])
+    slopes = np.linalg.lstsq(moments - moments.mean(axis=0), statistics)[0]
+    return (statistics - (moments - moments[0]) @ slopes)[1:].clip(0.0, 1.0)
+
+
+def _p_values(observed: Floats, chance: Floats) -> Floats:
+    """Any of the statistics can refute constant returns, so that test takes the most striking."""
+    statistics = np.vstack([observed, chance])
+    z_scores = (statistics - statistics.mean(axis=0)) / (statistics.std(axis=0) + 1e-6)
+    statistics[:, 0] = z_scores.max(axis=1)
+    return np.asarray(p_value((statistics[1:] >= statistics[0] - 1e-9).sum(axis=0), len(chance)))
 
 
 def _findings(table: pd.DataFrame, scores: pd.DataFrame, level: float) -> list[str]:
@@ -125,7 +147,10 @@ def _findings(table: pd.DataFrame, scores: pd.DataFrame, level: float) -> list[s
 def _charts(start: Start, table: pd.DataFrame, chance: Floats) -> list[Chart]:
     from frontrank.units.hypotheses.charts import against_chance
 
-    caption = "The bars are simulated tables like yours, whose returns to scale are constant."
+    caption = (
+        "The bars are simulated tables like yours, whose returns to scale are constant. The first "
+        "p-value weighs all three panels."
+    )
     return [
         Chart("Returns to scale", partial(against_chance, table, chance), caption),
         start.scored.charts()["Scale efficiency"],

@@ -83,7 +83,7 @@ class Terms(NamedTuple):
         return np.concatenate([slopes, intercept[..., None], coefficients[..., -1:]], axis=-1)
 
     def table(self, found: Estimates, confidence: float) -> pd.DataFrame:
-        pivots, count = found.effect_draws[:, 1:], len(found.draws)
+        pivots, count = found.effect_draws, len(found.draws)
         beyond = np.minimum((pivots <= 0).sum(axis=0), (pivots >= 0).sum(axis=0))
         # These are the draws at which the p-value crosses its level.
         place = max(int((1 - confidence) / 2 * (count + 1) + 1e-9), 1)
@@ -94,5 +94,5 @@ class Terms(NamedTuple):
             estimate=self.in_own_units(found.coefficients), lower=lower, upper=upper
         )
         table["p_value"] = pd.Series(np.minimum(2 * p_value(beyond, count), 1.0))
-        table["effect"] = pd.Series(found.effects[1:] / self.values.std(axis=0))
+        table["effect"] = pd.Series(found.effects / self.values.std(axis=0))
         return table

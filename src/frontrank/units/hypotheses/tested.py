@@ -14,14 +14,14 @@ from frontrank.output.document import Chart, Document
 from frontrank.result import Result
 from frontrank.units.efficiency import assess
 from frontrank.units.hypotheses.options import ReturnsOptions
-from frontrank.units.inference.calibration import use_inputs
-from frontrank.units.inference.rescoring import check_replicates
+from frontrank.units.inference.calibration import is_small, use_inputs
+from frontrank.units.inference.rescoring import LEAST_INSIDE, check_replicates, count_inside
 from frontrank.units.inference.simulation import Frontiers
 from frontrank.units.methodology import scoring_method
 from frontrank.units.model import Model
 from frontrank.units.options import ScoringOptions
 from frontrank.units.result import Efficiency
-from frontrank.units.scoring import score
+from frontrank.units.scoring import Scores, score
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -65,7 +65,10 @@ class Start(NamedTuple):
         scored = assess(replace(kept, context={}, groups=None), None, plain)
         rows = kept.canonical_rows()
         data = kept.take(rows)
-        frontiers = Frontiers(score(data, scored.scores.model, n_jobs=options.n_jobs))
+        frontiers = _telling(score(data, scored.scores.model, n_jobs=options.n_jobs))
+        if (is_lone := ~frontiers.is_scored).any():
+            named = data.describe_rows(is_lone)
+            notes.append(Caution(f"Left out, with too few others in their period: {named}."))
         return cls(data, rows, scored, frontiers, [*scored.opening, *notes])
 
     def in_users_order(self, values: Floats) -> Floats:
@@ -74,6 +77,17 @@ class Start(NamedTuple):
     def settings(self, options: ReturnsOptions) -> dict[str, Any]:
         own = {"bootstrap": options.bootstrap, "confidence": options.confidence}
         return self.scored.settings | own | {"seed": options.random_state}
+
+
+def _telling(scores: Scores) -> Frontiers:
+    """Without the periods whose few units lead for want of rivals, unless all periods are such."""
+    spans = [
+        span
+        for span, rescorer in zip(scores.spans, Frontiers(scores).rescorers, strict=True)
+        if not is_small(rescorer.points)
+        or count_inside(rescorer.observed(rescorer.points)) >= LEAST_INSIDE
+    ]
+    return Frontiers(scores, spans)
 
 
 def p_value(beyond: Any, replicates: int) -> Any:

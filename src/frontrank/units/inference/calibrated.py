@@ -13,7 +13,7 @@ from frontrank.core.arrays import Flags, Floats, Ints
 from frontrank.data.dataset import Dataset
 from frontrank.units.inference.calibration import plausible_worlds, use_inputs
 from frontrank.units.inference.rescoring import Batch, Rescorer, in_batches, owners_of
-from frontrank.units.inference.world import World
+from frontrank.units.inference.world import World, truths
 
 DRAWS_AT_ONCE = 500_000
 # A real frontier is no world's. So each replicate's gaps are scaled at random, now and then far
@@ -52,7 +52,7 @@ def true_depths(
     keys = _keys(data, points)
     is_member = keys < len(points)
     members, strangers, left_out = data.take(is_member), data.take(~is_member), None
-    true, typical = np.transpose([world.truth(sound, data) for world in worlds], (1, 2, 0))
+    true, typical = (each.T for each in truths(worlds, sound, data))
     alone = observed.copy()
     if len(members):
         left_out = _fellows(owners_of(points))[keys[is_member]]

@@ -19,8 +19,8 @@ from frontrank.frontiers.surfaces.fitting import Envelope
 from frontrank.frontiers.surfaces.forms import FORMS, surfaces_from
 from frontrank.units.inference.coordinates import Coordinates, paths_of
 from frontrank.units.inference.laws import LAWS, Law
-from frontrank.units.inference.rescoring import SOLVES_PER_TASK, Rescorer, require_inside
-from frontrank.units.inference.world import World, residuals_along
+from frontrank.units.inference.rescoring import SOLVES_PER_TASK, Rescorer, owners_of, require_inside
+from frontrank.units.inference.world import World, residuals_along, true_depths_in
 
 WORLDS = 32
 TRIALS = 6  # tables for each pair of a path and a law
@@ -29,20 +29,27 @@ MOST_FITTED = 500  # units
 TRUST_IN_FITS, TRUST_IN_MARKS, TRUST_IN_PATHS = 0.6, 0.7, 0.7
 DEGREES_OF_FREEDOM = 10
 OWN_PATH_ODDS = 2.0
+# A fitted surface takes up this share of an effect that goes with size; and of luck, so that a link
+# which is there by chance has this spread.
+ABSORBED, CHANCE_LINK = 0.6, 0.55
 UNITS_PER_VARIABLE = 2  # with so many, a surface can tell shortfalls where DEA sees none
 FEW_INSIDE = 2
 GROWTH = 1.3  # about the power of mean inefficiency by which DEA's mean depth grows
 
 
 def plausible_worlds(
-    rescorer: Rescorer, rng: np.random.Generator, n_jobs: int | None = 1
+    rescorer: Rescorer,
+    rng: np.random.Generator,
+    n_jobs: int | None = 1,
+    design: Floats | None = None,
 ) -> list[World]:
     """`WORLDS` of them, for the rescorer's returns to scale and its points, which `use_inputs`.
 
-    Draws are dealt by position, so give the points in their canonical order.
+    Draws are dealt by position, so give the points in their canonical order. A test gives
+    the `design` (points, terms) of all that may affect inefficiency, a column of ones included.
     """
     observed = rescorer.observed(rescorer.points)
-    if len(observed) < UNITS_PER_VARIABLE * (len(rescorer.points.variable_names) + 1):
+    if is_small(rescorer.points):
         require_inside(observed)
     frontiers, laws = _Frontiers(rescorer, rng), list(LAWS.values())
     cells = [(path, law) for path in range(len(frontiers.speeds)) for law in laws]
@@ -55,13 +62,22 @@ def plausible_worlds(
     means = np.reshape([world.mean for world in trials], (len(cells), TRIALS))
     likelihoods = target.likelihoods(marks.reshape(len(cells), TRIALS, -1)) ** TRUST_IN_MARKS
     chances = likelihoods.reshape(-1, len(laws)) * [law.chance for law in laws]
-    of_paths = (frontiers.path_chances * chances.sum(axis=1)) ** TRUST_IN_PATHS
-    of_paths[0] *= OWN_PATH_ODDS
+    if design is None:
+        of_paths = (frontiers.path_chances * chances.sum(axis=1)) ** TRUST_IN_PATHS
+        of_paths[0] *= OWN_PATH_ODDS
+    else:
+        links = np.array([_link(worlds, rescorer, design) for worlds in tried[:: len(laws)]])
+        of_paths = softmax(-((links / CHANCE_LINK) ** 2) / 2)
     chances *= (of_paths / chances.sum(axis=1))[:, None]
     chosen = rng.permutation(_in_proportion(chances.ravel(), WORLDS, rng))
     drawn = frontiers.redrawn([cells[cell] for cell in chosen], rng)
     starts = np.median(means, axis=1)[chosen]
     return target.matched([replace(w, mean=m) for w, m in zip(drawn, starts, strict=True)], rng)[0]
+
+
+def is_small(points: Dataset) -> bool:
+    """Whether worlds can be found only if some of the points are inside DEA's frontier."""
+    return len(points) < UNITS_PER_VARIABLE * (len(points.variable_names) + 1)
 
 
 def use_inputs(data: Dataset) -> Flags:
@@ -124,6 +140,31 @@ class _Frontiers:
         guess = max(1.2 * residuals.std() / unfitted**0.5, 1e-6)
         place = self.data, self.coordinates, surface, self.speeds[path]
         return World(*place, residuals, offset, law, guess)
+
+
+def _link(worlds: list[World], rescorer: Rescorer, design: Floats) -> float:
+    """The z-score with which true depths go with size, given the design, in worlds of one path.
+
+    Tests assume that they do not, and on a wrong path they do. Such a path mimics an effect of
+    whatever goes with size, so the marks, which that effect would move, cannot judge it.
+    """
+    points, coordinates = rescorer.points, worlds[0].coordinates
+    depths = np.nan_to_num(true_depths_in(worlds, rescorer, points)).mean(axis=0)
+    residuals = np.mean([world.residuals for world in worlds], axis=0)
+    aims = coordinates.points(points.values) + np.outer(
+        residuals, coordinates.path(worlds[0].speeds)
+    )
+    sizes = sum(side.mean(axis=1) for side in np.hsplit(aims, [coordinates.split]))
+    both = _standard(np.array([depths, sizes])).T
+    left = both - design @ np.linalg.lstsq(design, both)[0]
+    spreads = left.std(axis=0) + 1e-9
+    plain, given = both.prod(axis=1).mean(), left.prod(axis=1).mean() / spreads[1] ** 2
+    # An effect raises the plain slope by what the surface leaves of it, and lowers the other by
+    # what it takes up. So in this mean of the two it cancels.
+    slope = ABSORBED * plain + (1 - ABSORBED) * given
+    return float(
+        slope * spreads[1] / spreads[0] * min(owners_of(points).max() + 1, MOST_FITTED) ** 0.5
+    )
 
 
 def _spreads_across(points: Floats, paths: Floats) -> Floats:

@@ -29,6 +29,7 @@ from frontrank.units.technologies.technology import Span
 Outcome = TypeVar("Outcome")
 SOLVES_PER_TASK = 10_000
 MOST_SCORES = 50_000_000  # units times replicates, all of which the rank intervals need at once
+LEAST_INSIDE = 2
 LABEL = "Bootstrap"
 
 
@@ -135,8 +136,12 @@ def owners_of(data: Dataset) -> Ints:
     return np.arange(len(data)) if data.periods is None else pd.factorize(data.units)[0]
 
 
+def count_inside(depths: Floats) -> int:
+    return int(((depths > 0) & (depths < np.inf)).sum())
+
+
 def require_inside(depths: Floats) -> None:
-    if (inside := int(((depths > 0) & (depths < np.inf)).sum())) < 2:
+    if (inside := count_inside(depths)) < LEAST_INSIDE:
         raise DataError(
             f"The bootstrap learns from units inside the frontier, and there are {inside}. "
             + phrase("Add units, or drop variables.")

@@ -1,8 +1,7 @@
 """Whole tables, panels included, as they would be in the worlds that could have made them."""
 
-from collections.abc import Callable
-from copy import copy
-from typing import Self
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -10,20 +9,26 @@ from frontrank.core.arrays import Floats
 from frontrank.units.inference.calibration import WORLDS, plausible_worlds
 from frontrank.units.inference.laws import Lasting
 from frontrank.units.inference.rescoring import Batch, Rescorer, at_frontier_of, owners_of
-from frontrank.units.inference.world import World
+from frontrank.units.inference.world import truths
 from frontrank.units.scoring import Scores
+from frontrank.units.technologies.technology import Span
 
 
 class Frontiers:
-    """The frontiers of some scores, whose data is its own reference and in canonical order."""
+    """The frontiers of some scores, whose data is its own reference and in canonical order.
 
-    def __init__(self, scores: Scores) -> None:
-        self.data, self.spans = scores.reference, scores.spans
+    With only some of its `spans`, the other rows have a depth of NaN.
+    """
+
+    def __init__(self, scores: Scores, spans: Sequence[Span] | None = None) -> None:
+        self.data, self.spans = scores.reference, spans or scores.spans
         self.rescorers = [Rescorer(scores.model, span.frontier.points) for span in self.spans]
+        scored_rows = np.concatenate([span.rows for span in self.spans])
+        self.is_scored = np.isin(np.arange(len(self.data)), scored_rows)
 
     def depths(self, tables: Floats, rts: str | None = None, of_real_units: bool = False) -> Floats:
         """(replicates, rows): against each of the `tables`, its own rows or the real ones."""
-        depths = np.empty(tables.shape[:2])
+        depths = np.full(tables.shape[:2], np.nan)
         for span, rescorer in zip(self.spans, self.rescorers, strict=True):
             scored = span.data if of_real_units else tables[:, span.rows]
             under = rescorer.under(rts) if rts else rescorer
@@ -37,61 +42,52 @@ class Frontiers:
 class Simulation:
     """`WORLDS` worlds for each frontier. A row follows those of the frontier that it is scored on.
 
-    In a panel, a unit's inefficiency lasts from period to period as it does in the data.
+    In a panel, a unit's inefficiency lasts from period to period as it does in the data. `design`
+    (rows, terms) has what may affect inefficiency in the table. In the worlds, nothing does.
     """
 
-    def __init__(self, frontiers: Frontiers, rng: np.random.Generator, n_jobs: int | None) -> None:
+    def __init__(
+        self, frontiers: Frontiers, design: Floats, rng: np.random.Generator, n_jobs: int | None
+    ) -> None:
         self.frontiers, self._parts = frontiers, []
+        residuals = np.zeros((WORLDS, len(design)))
         for span, rescorer in zip(frontiers.spans, frontiers.rescorers, strict=True):
             with at_frontier_of(span, frontiers.spans):
-                worlds = plausible_worlds(rescorer, rng, n_jobs)
+                worlds = plausible_worlds(rescorer, rng, n_jobs, design[span.known])
+            # Units fall short on the same path in all periods, so like worlds go together.
+            worlds.sort(key=lambda world: world.speeds.tolist())
             own = np.flatnonzero(np.isin(span.known, span.rows))
             self._parts.append((span, rescorer, own, worlds))
-        self._stretches: dict[int, Floats] = {}
-        self._lasting = self._lasting_given(np.ones((len(frontiers.data), 1)))
+            residuals[:, span.rows] = [world.residuals[own] for world in worlds]
+        self._lasting = [Lasting(owners_of(frontiers.data), each) for each in residuals]
 
-    def given(self, design: Floats) -> Self:
-        """Where only that part of inefficiency lasts which a regression on `design` leaves."""
-        other = copy(self)
-        other._lasting = self._lasting_given(design)
-        return other
+    def drawn(self, batch: Batch) -> Floats:
+        """Tables (replicates, rows, variables)."""
+        return self.tables(batch.world, self.levels(batch))
 
     def levels(self, batch: Batch) -> Floats:
         """(replicates, rows): each row's place in its law of inefficiency, from 0 to 1."""
         return self._lasting[batch.world].levels(batch.replicates, batch.rng)
 
-    def drawn(self, batch: Batch) -> Floats:
-        """Tables (replicates, rows, variables), under the worlds' own laws."""
-        return self._tables(batch.world, self.levels(batch), World.inefficiency)
-
-    def with_depths(self, world: int, depths: Floats) -> Floats:
-        """Tables whose rows have about these true depths (replicates, rows)."""
-        if world not in self._stretches:
-            self._stretches[world] = self._by_row(world, _inefficiency_per_depth)
-        return self._tables(world, depths * self._stretches[world], lambda _, given: given)
-
-    def _tables(
-        self, number: int, draws: Floats, inefficiency: Callable[[World, Floats], Floats]
-    ) -> Floats:
-        tables = np.empty((*draws.shape, len(self.frontiers.data.variable_names)))
+    def tables(self, number: int, levels: Floats) -> Floats:
+        tables = np.tile(self.frontiers.data.values, (len(levels), 1, 1))
         for span, _, own, worlds in self._parts:
             world = worlds[number]
-            tables[:, span.rows] = world.tables(inefficiency(world, draws[:, span.known]))[:, own]
+            tables[:, span.rows] = world.tables(world.inefficiency(levels[:, span.known]))[:, own]
         return tables
 
-    def _lasting_given(self, design: Floats) -> list[Lasting]:
-        residuals = np.array([self._by_row(k, lambda w, _: w.residuals) for k in range(WORLDS)])
-        residuals -= (design @ np.linalg.lstsq(design, residuals.T)[0]).T
-        return [Lasting(owners_of(self.frontiers.data), each) for each in residuals]
+    def true_depths(self, number: int, levels: Floats) -> Floats:
+        """About those of the `tables`. Off the measure's path, a typical unit stands for all."""
+        depths = np.zeros_like(levels)
+        for (span, *_, worlds), typical in zip(self._parts, self._typical_depths, strict=True):
+            quantiles = worlds[number].law.quantile(levels[:, span.rows])
+            depths[:, span.rows] = typical[number] * quantiles
+        return depths
 
-    def _by_row(self, number: int, of_points: Callable[[World, Rescorer], Floats]) -> Floats:
-        values = np.empty(len(self.frontiers.data))
-        for span, rescorer, own, worlds in self._parts:
-            values[span.rows] = of_points(worlds[number], rescorer)[own]
-        return values
-
-
-def _inefficiency_per_depth(world: World, rescorer: Rescorer) -> Floats:
-    """The same for all points, so that inefficiency stays independent of a unit's place."""
-    typical = world.truth(rescorer, world.points)[1]
-    return np.full(len(typical), world.mean / np.median(typical))
+    @cached_property
+    def _typical_depths(self) -> list[Floats]:
+        """For each frontier, (worlds,)."""
+        return [
+            np.median(truths(worlds, rescorer, rescorer.points)[1], axis=1)
+            for _, rescorer, _, worlds in self._parts
+        ]

@@ -1,5 +1,6 @@
 """A world: a true frontier, and a law by which the units of a table fall short of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -57,15 +58,29 @@ class World:
         gains = self.residuals + self.mean - inefficiency
         return self.coordinates.moved(self.points.values, self.speeds, gains)
 
-    def true_depths(self, rescorer: Rescorer, data: Dataset, inside: float = 0.0) -> Floats:
-        """Of any units, or NaN: to the true frontier, or to one so far `inside` it on the path."""
-        rays, coordinates = rescorer.rays(data), self.coordinates
-        shift = (self.mean - self.offset - inside) * coordinates.path(self.speeds)
-        points, rates = coordinates.points(data.values) - shift, coordinates.rates(rays)
-        return crossings(self.surface, points, coordinates.split, rates, bool(rays.own_step))
 
-    def truth(self, rescorer: Rescorer, data: Dataset) -> tuple[Floats, Floats]:
-        """The units' true depths, and the depth that mean inefficiency amounts to for each."""
-        true, typical = (self.true_depths(rescorer, data, each) for each in (0.0, self.mean))
-        plain = self.mean / self.coordinates.paces(rescorer.rays(data))
-        return true, plain * np.nan_to_num((true - typical) / plain, nan=1.0).clip(0.2, 5.0)
+def true_depths_in(
+    worlds: Sequence[World], rescorer: Rescorer, data: Dataset, inside: float = 0.0
+) -> Floats:
+    """(worlds, units), or NaN: to the true frontiers, or so many mean inefficiencies `inside`.
+
+    The worlds are those of one table, and the units may be any.
+    """
+    rays, coordinates = rescorer.rays(data), worlds[0].coordinates
+    points, rates = coordinates.points(data.values), coordinates.rates(rays)
+    shifts = np.array([(1 - inside) * world.mean - world.offset for world in worlds])
+    paths = shifts[:, None] * coordinates.path(np.array([world.speeds for world in worlds]))
+    return np.array(
+        [
+            crossings(world.surface, points - path, coordinates.split, rates, bool(rays.own_step))
+            for world, path in zip(worlds, paths, strict=True)
+        ]
+    )
+
+
+def truths(worlds: Sequence[World], rescorer: Rescorer, data: Dataset) -> tuple[Floats, Floats]:
+    """(worlds, units): the true depths, and the depth that mean inefficiency amounts to."""
+    true, typical = (true_depths_in(worlds, rescorer, data, inside) for inside in (0.0, 1.0))
+    paces = worlds[0].coordinates.paces(rescorer.rays(data))
+    plain = np.array([world.mean for world in worlds])[:, None] / paces
+    return true, plain * np.nan_to_num((true - typical) / plain, nan=1.0).clip(0.2, 5.0)

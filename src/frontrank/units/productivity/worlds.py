@@ -13,7 +13,7 @@ from frontrank.core.arrays import Floats, Ints
 from frontrank.data.dataset import Dataset
 from frontrank.units.inference.calibration import GROWTH, plausible_worlds, use_inputs
 from frontrank.units.inference.rescoring import Rescorer
-from frontrank.units.inference.world import World, residuals_along
+from frontrank.units.inference.world import World, residuals_along, true_depths_in
 from frontrank.units.model import Model
 from frontrank.units.productivity.links import Links
 
@@ -52,7 +52,7 @@ class PanelWorld:
         top = times[(self.means - self.offsets)[times].argmax()]
         world = replace(self.world, mean=self.means[top], offset=self.offsets[top])
         units = rescorer.points.with_values(scored.reshape(-1, scored.shape[-1]))
-        return world.true_depths(rescorer, units).reshape(scored.shape[:-1])
+        return true_depths_in([world], rescorer, units).reshape(scored.shape[:-1])
 
     def cone_depths(self, rescorer: Rescorer, known: Ints, rows: Ints) -> Floats:
         """Of real `rows` under constant returns: the deepest at any size that the panel holds."""
