@@ -8,6 +8,7 @@ PYTHONPATH, for the comparison.
 
 import sys
 import tempfile
+import time
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,7 +16,6 @@ import numpy as np
 from measure import print_table, run_release, seconds
 
 from frontrank.core.blas import one_blas_thread
-from frontrank.core.parallel import thread_count
 from frontrank.forecast import training
 from frontrank.forecast.cells import BATCH, GRU, HIDDEN_UNITS
 from frontrank.forecast.networks import initial_weights, predict
@@ -55,11 +55,11 @@ def train_ours():
         np.mean((predict("gru", weights, WINDOWS[FITTED:]) - LABELS[FITTED:]) ** 2)
 
 
-def train_with_torch(threads, epochs):
+def train_with_torch(epochs):
     """The same network, batches and check after each epoch, but spared the penalties."""
     import torch
 
-    torch.set_num_threads(threads)
+    torch.set_num_threads(1)
     gru = torch.nn.GRU(FEATURES, HIDDEN_UNITS, batch_first=True)
     readout = torch.nn.Linear(WINDOW * HIDDEN_UNITS, 1)
     optimiser = torch.optim.Adam([*gru.parameters(), *readout.parameters()], 1e-3, fused=True)
@@ -83,13 +83,13 @@ def main(other):
         ["Selection, with start-up", "CPU s", "MB", "0.1.0: CPU s", "MB", "Times as fast"],
         [whole_selection(other, *shape) for shape in [(213, 8), (273, 33), (2730, 33)]],
     )
-    ours = seconds(train_ours)
-    print(f"Training a GRU for {EPOCHS:,} epochs: {ours:.2f} s")
+    ours = seconds(train_ours, clock=time.process_time)
+    print(f"Training a GRU for {EPOCHS:,} epochs: {ours:.2f} CPU s")
     if find_spec("torch") is None:
         print("PyTorch is not installed, so the comparison with it is skipped.")
         return
-    threads = min({1, thread_count(None)}, key=lambda n: seconds(lambda: train_with_torch(n, 20)))
-    peer = seconds(lambda: train_with_torch(threads, EPOCHS), repeats=1, warm_up=False)
+    train_with_torch(1)
+    peer = seconds(lambda: train_with_torch(EPOCHS), 1, warm_up=False, clock=time.process_time)
     print(f"In PyTorch: {peer:.2f} s, or {peer / ours:.1f} times as long; the target is 2")
 
 
