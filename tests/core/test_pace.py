@@ -10,10 +10,12 @@ from frontrank.core.parallel import run_tasks, watching
 def run_steps_of(monkeypatch, caplog):
     """Run 30 steps on a clock that each of them advances, and return what was logged."""
 
-    def run(seconds):
+    def run(seconds, wait=0):
         now, steps = [0.0], count(1)
         monkeypatch.setattr(pace, "monotonic", lambda: now[0])
-        run_tasks(lambda _: now.__setitem__(0, next(steps) * seconds), range(30), 1, "Solving")
+        run_tasks(
+            lambda _: now.__setitem__(0, wait + next(steps) * seconds), range(30), 1, "Solving"
+        )
         return caplog.messages
 
     return run
@@ -25,6 +27,14 @@ def test_long_work_says_once_how_long_it_will_take(run_steps_of):
 
 def test_short_work_says_nothing(run_steps_of):
     assert run_steps_of(2) == []
+
+
+def test_a_first_step_that_compiles_sets_no_pace(run_steps_of):
+    assert run_steps_of(0.5, wait=15) == []
+
+
+def test_a_very_long_first_step_is_taken_for_the_pace(run_steps_of):
+    assert run_steps_of(100) == ["Solving: about 48 minutes left."]
 
 
 def test_silence_can_be_asked_for(run_steps_of):

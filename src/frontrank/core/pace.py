@@ -5,6 +5,7 @@ from threading import local
 from time import monotonic
 
 SETTLING_SECONDS = 10.0  # before this, a pace says little
+COMPILING_SECONDS = 30.0  # a first step that is no longer may have compiled, and sets no pace
 LONG_SECONDS = 60.0
 
 
@@ -12,17 +13,22 @@ class Pace(local):
     """Each thread keeps its own clocks, one for each label under way."""
 
     def __init__(self) -> None:
-        self._started: dict[str, float] = {}
+        self._started: dict[str, tuple[float, int]] = {}  # a time, and the steps done by then
         self._announced: set[str] = set()
 
     def seconds_left(self, label: str, done: int, total: int) -> float | None:
+        now = monotonic()
         if not done or label not in self._started:
-            self._started[label] = monotonic()
+            self._started[label] = now, done
             self._announced.discard(label)
-        elapsed = monotonic() - self._started[label]
+        since, done_by_then = self._started[label]
+        if done and not done_by_then and now - since < COMPILING_SECONDS:
+            self._started[label] = since, done_by_then = now, done
         if done >= total:
             del self._started[label]
-        return elapsed * (total - done) / done if done and elapsed >= SETTLING_SECONDS else None
+        if done == done_by_then or now - since < SETTLING_SECONDS:
+            return None
+        return (now - since) * (total - done) / (done - done_by_then)
 
     def announce_long_work(self, label: str, done: int, total: int) -> None:
         """Where nobody shows progress, a long wait is logged once."""
