@@ -13,7 +13,7 @@ from frontrank.variables.consensus.problem import Problem
 from frontrank.variables.options import RankingOptions
 from frontrank.variables.result import Ranking
 
-TREES = 100
+TREES, MOST_FOREST_ROWS = 100, 5000
 LEVEL = 0.025  # of the one-sided t tests
 
 
@@ -51,7 +51,8 @@ def random_forest(data: Dataset, options: RankingOptions, rng: np.random.Generat
     joint = Problem(data, options.side).joint
     features = np.hstack([relative_to_largest(data.inputs), joint.sample.shifts]).astype(np.float32)
     target = joint.sign * joint.sample.target * joint.spread
-    units, count = data.inputs.shape
+    rows = joint.sample.some_rows(MOST_FOREST_ROWS, rng)
+    features, target, units, count = features[rows], target[rows], len(rows), len(data.input_names)
     forest = RandomForestRegressor(TREES, random_state=int(rng.integers(2**32)))
     forest.fit(features, target)
     rises = np.zeros(count)

@@ -11,7 +11,7 @@ from frontrank.solvers.simplex.pivoting import FAILED, INFEASIBLE, OPTIMAL
 from frontrank.solvers.simplex.sprint import sprint, track_for
 from frontrank.solvers.simplex.sweep import blank_answers, sweep, workspace
 
-SPRINT_WIDTH = 1024  # columns: with more, it pays to price only a pool of them
+SPRINT_WIDTH = 2048  # columns: with more, it pays to price only a pool of them
 
 
 def replicate_steps(
