@@ -7,7 +7,6 @@ its Lagrange multiplier. In the kernels, `x` and `direction` are (variables,), t
 is (4, rows), the `changes` of slacks and prices are (2, rows), and every other array is (rows,).
 """
 
-from collections.abc import Iterator
 from math import sqrt
 from typing import NamedTuple, Protocol
 
@@ -47,31 +46,35 @@ class Point(NamedTuple):
     prices: Floats  # (rows,)
 
 
-def approach_optimum(program: StructuredProgram, point: Point) -> Iterator[float]:
-    """Move `point` in place, and before each step yield slacksᵀprices relative to the objective.
+def relative_gap(program: StructuredProgram, point: Point) -> float:
+    """slacksᵀprices, relative to the objective."""
+    x, slacks, prices = point
+    return float(slacks @ prices / (abs(x @ (0.5 * program.curvature * x + program.cost)) + 1e-3))
+
+
+def take_step(program: StructuredProgram, point: Point) -> bool:
+    """Move `point` in place, unless only rounding error is left of its gap.
 
     The caller decides when the point is good enough, and may change the program between steps.
     """
+    if not relative_gap(program, point) > 1e-15:
+        return False
     x, slacks, prices = point
-    system, changes = np.zeros((4, len(slacks))), np.empty((2, len(slacks)))
+    system, changes = np.empty((4, len(slacks))), np.empty((2, len(slacks)))
     regularisation, scaling, _residual, next_prices = system
-    regularisation[len(x) :] = REGULARISATION
-    for _ in range(MOST_STEPS):
-        size = abs(x @ (0.5 * program.curvature * x + program.cost)) + 1e-3
-        yield float(slacks @ prices / size)
-        gradient = program.curvature * x + program.cost
-        gap = _linearise(program.rows(x), program.rhs, slacks, prices, system)
-        if not gap > 1e-15 * size:
-            return
-        program.factorise(scaling)
-        for predicting in (True, False):
-            direction = program.transposed(next_prices)
-            direction -= gradient
-            program.solve(direction)
-            lengths = _ratio_test(program.rows(direction), slacks, prices, system, changes)
-            if predicting:
-                _correct(*lengths, gap, slacks, prices, system, changes)
-        _advance(*lengths, x, slacks, prices, direction, changes)
+    regularisation[: len(x)], regularisation[len(x) :] = 0.0, REGULARISATION
+    gradient = program.curvature * x + program.cost
+    gap = _linearise(program.rows(x), program.rhs, slacks, prices, system)
+    program.factorise(scaling)
+    for predicting in (True, False):
+        direction = program.transposed(next_prices)
+        direction -= gradient
+        program.solve(direction)
+        lengths = _ratio_test(program.rows(direction), slacks, prices, system, changes)
+        if predicting:
+            _correct(*lengths, gap, slacks, prices, system, changes)
+    _advance(*lengths, x, slacks, prices, direction, changes)
+    return True
 
 
 @vector_kernel

@@ -1,43 +1,136 @@
-"""The l1 model over a working set of Afriat inequalities."""
+"""The l1 model over a working set of Afriat inequalities, which grows where units need it."""
+
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.cnls.blocks import BlockProgram
+from frontrank.frontiers.cnls.blocks import (
+    EXCHANGES_PER_STEP,
+    VIOLATION,
+    BlockProgram,
+    margins_in_parts,
+    tightest_under,
+)
+from frontrank.frontiers.cnls.elimination import Rows
+from frontrank.frontiers.cnls.model import afriat_factors
+from frontrank.frontiers.cnls.vectors import kernel, padded
 from frontrank.solvers.interior import Point
+from frontrank.solvers.simplex.basis import aligned
+
+TIGHTER = 0.7  # than a unit's loosest row must one be that is to replace it
+
+
+class Thrift(NamedTuple):
+    """What is left out of Newton's system. The answer's check sees everything."""
+
+    usual: int  # a unit keeps this many rows
+    idle: float  # and more while even its loosest has this share of its prices
+    weakest: float  # see `elimination.couple`
+
+
+class WorkingSet(NamedTuple):
+    starts: Ints  # (units + 1,): each unit's first row
+    neighbours: Ints  # (rows,), as are the other two
+    slacks: Floats
+    prices: Floats
 
 
 class AfriatProgram(BlockProgram):
-    """x is (e, β). After the bounds, each unit h has a row for each k in `neighbours[h]`:
+    """x is (e, β). After the bounds, each unit h has a row for each of its neighbours k:
 
-        e_h − e_k + β_h·(x_k − x_h) ≥ y_k − y_h
-
-    Slot 0 holds h itself. That row is empty, and a right-hand side of −1 keeps it slack.
+    e_h − e_k + β_h·(x_k − x_h) ≥ y_k − y_h
     """
 
-    def __init__(self, inputs: Floats, output: Floats, charges: Floats, neighbours: Ints) -> None:
+    def __init__(self, inputs: Floats, output: Floats) -> None:
         n_units, n_inputs = inputs.shape
-        super().__init__(neighbours, n_inputs)
+        super().__init__(n_units, n_inputs, n_units)
         self._inputs, self._output = inputs, output
-        self.cost[n_units:], self.curvature[:n_units] = np.tile(charges, n_units), 2.0
-        self.by_slot(self.rhs)[:, 0] = -1.0
-        self._write_rows(*np.nonzero(neighbours != neighbours[:, :1]))
+        self.curvature[:n_units] = 2.0
+        self._table = aligned(n_units, padded(n_inputs + 1))
+        self._table[:, :n_inputs] = inputs
 
-    def _write_rows(self, units: Ints, slots: Ints) -> None:
-        others = self.neighbours[units, slots]
-        self.by_slot(self.rhs)[units, slots] = self._output[others] - self._output[units]
-        self.offsets[units, :, slots] = self._inputs[others] - self._inputs[units]
+    def charge(self, charges: Floats) -> None:
+        self.cost[len(self._output) :].reshape(self._inputs.shape)[:] = charges
 
-    def all_prices(self, point: Point) -> Floats:
-        """The price of each of the n² inequalities: 0 outside the working set."""
-        prices = np.zeros_like(self.schur)
-        np.put_along_axis(prices, self.neighbours[:, 1:], self.by_slot(point.prices)[:, 1:], axis=1)
-        return prices
+    def take(self, starts: Ints, neighbours: Ints) -> None:
+        ones, output = np.ones(len(neighbours)), self._output
+        self.inequalities = Rows(
+            starts, neighbours, neighbours, ones, ones, self._table, self._table
+        )
+        self.rhs = np.zeros(len(self.cost) + len(neighbours))
+        self.rhs[len(self.cost) :] = output.take(neighbours) - output.repeat(np.diff(starts))
 
-    def exchange(self, point: Point) -> None:
-        inputs, before = self._inputs, self.neighbours.copy()
-        fitted, ones = self._output + point.x[: len(inputs)], np.ones(len(inputs))
-        slopes = point.x[len(inputs) :].reshape(inputs.shape)
-        planes = np.column_stack([slopes, -ones, fitted - (slopes * inputs).sum(axis=1)])
-        self.exchange_neighbours(planes, np.ascontiguousarray([*inputs.T, fitted, ones]), point, 1)
-        self._write_rows(*np.nonzero(self.neighbours != before))
+    def all_prices(self, point: Point) -> Any:
+        """(units, units), sparse: the price of each of the n² inequalities."""
+        rows, shape = self.inequalities, (len(self._output),) * 2
+        return sparse.csr_array((point.prices[len(point.x) :], rows.neighbours, rows.starts), shape)
+
+    def exchange(self, point: Point, thrift: Thrift) -> Point:
+        """Take in rows that have become tight, and drop those that have become idle."""
+        x, slacks, prices = point
+        rows, centre = self.inequalities, float(slacks @ prices) / len(slacks)
+        old = WorkingSet(rows.starts, rows.neighbours, slacks[len(x) :], prices[len(x) :])
+        most = len(slacks) + EXCHANGES_PER_STEP * len(self._output)
+        slacks, prices = np.empty((2, most))
+        slacks[: len(x)], prices[: len(x)] = point.slacks[: len(x)], point.prices[: len(x)]
+        new = WorkingSet(
+            np.zeros_like(old.starts), np.empty(most, np.int64), slacks[len(x) :], prices[len(x) :]
+        )
+        rooms = np.empty(len(self._output))
+        for part, margins in margins_in_parts(*afriat_factors(self._inputs, self._output, x)):
+            _renew_rows(margins, part.start, old, thrift, centre, rooms, new)
+        self.take(new.starts, new.neighbours[: new.starts[-1]])
+        return Point(x, slacks[: len(self.rhs)], prices[: len(self.rhs)])
+
+
+@kernel
+def _renew_rows(
+    all_margins: Floats,
+    first_unit: int,
+    old: WorkingSet,
+    thrift: Thrift,
+    centre: float,
+    rooms: Floats,
+    new: WorkingSet,
+) -> None:
+    """Write the `new` rows of the units that `all_margins` (some units, units) is about.
+
+    `centre` is the mean of slack × price, and `rooms` (units,) is scratch.
+    """
+    _, neighbours, slacks, prices = new
+    for unit in range(first_unit, first_unit + len(all_margins)):
+        margins, start = all_margins[unit - first_unit], new.starts[unit]
+        end, paid, margins[unit] = start, 0.0, np.inf
+        for row in range(old.starts[unit], old.starts[unit + 1]):
+            neighbour = neighbours[end] = old.neighbours[row]
+            slacks[end], prices[end] = old.slacks[row], old.prices[row]
+            # A slack can be large while its row is still violated. Dropped, the row would return.
+            rooms[end - start] = min(margins[neighbour], old.slacks[row])
+            end, paid, margins[neighbour] = end + 1, paid + old.prices[row], np.inf
+        kept = end  # The old rows come before it, and the added ones after.
+        while True:
+            leaving, loosest = start, 0.0
+            for row in range(start, kept):
+                room = rooms[row - start]
+                leaving, loosest = (row if room > loosest else leaving), max(loosest, room)
+            is_idle = loosest > 0 and prices[leaving] < thrift.idle * paid
+            if is_idle and end - start > thrift.usual:
+                kept, end = kept - 1, end - 1
+                rooms[leaving - start] = rooms[kept - start]
+                for target, source in (leaving, kept), (kept, end):
+                    neighbours[target] = neighbours[source]
+                    slacks[target], prices[target] = slacks[source], prices[source]
+                continue
+            # Hundreds of rows can be tied, so only a violation justifies one more than usual.
+            bound = TIGHTER * loosest if is_idle or end - start < thrift.usual else -VIOLATION
+            entering = tightest_under(margins, bound) if end - kept < EXCHANGES_PER_STEP else -1
+            if entering < 0:
+                break
+            # The new row is central, and its price small enough not to upset the unit's others.
+            margin, margins[entering] = margins[entering], np.inf
+            slacks[end] = max(margin, -0.3 * margin, centre * thrift.usual / paid)
+            neighbours[end], prices[end] = entering, centre / slacks[end]
+            end += 1
+        new.starts[unit + 1] = end

@@ -3,21 +3,24 @@
 import numpy as np
 
 from frontrank.core.arrays import Floats
-from frontrank.frontiers.cnls.afriat import AfriatProgram
+from frontrank.frontiers.cnls.afriat import AfriatProgram, Thrift
 from frontrank.frontiers.cnls.model import (
     RELATIVE_GAP,
     Fit,
-    afriat_margins,
     certified_fit,
+    falling_output,
     flat_pull,
     solve_full_program,
 )
-from frontrank.solvers.interior import Point, approach_optimum
+from frontrank.solvers import interior
+from frontrank.solvers.interior import Point
 
 UNPENALISED_GAP = 1e-15
-MOST_SLOTS = 200
 # How far inside its bounds the last solution is moved to make a start for the next λ.
 START_MARGIN = 0.1
+
+
+IDLE_SHARE, WEAK_COUPLING = 0.005, 0.01
 
 
 class L1Solver:
@@ -25,52 +28,57 @@ class L1Solver:
 
     def __init__(self, inputs: Floats, output: Floats, factors: Floats) -> None:
         self._inputs, self._output, self._factors = inputs, output, factors
-        # The last solution, its λ and the prices of its n² inequalities; at first, a flat frontier.
+        self._program = AfriatProgram(inputs, output)
+        # The last solution with its λ, rows and their prices; at first, a flat frontier.
         self._x = np.concatenate([output.max() - output, np.zeros(inputs.size)])
-        self._strength = 0.0
-        self._prices = np.zeros((len(output), len(output)))
+        self._strength, self._usual = 0.0, 14 + inputs.shape[1] // 5
+        best = np.tile(falling_output(inputs, output)[: self._usual], (len(output), 1))
+        is_other = best != np.arange(len(output))[:, None]
+        self._rows = np.append(0, is_other.sum(axis=1).cumsum()), best[is_other]
+        self._prices = np.zeros(is_other.sum())
 
     def ceiling(self) -> float:
         return float((flat_pull(self._inputs, self._output) / self._factors).max())
 
     def solve(self, strength: float) -> Fit:
-        n_units, n_inputs = self._inputs.shape
         charges = strength * self._factors
         self._prices *= strength / max(self._strength, strength) if strength else 0.0
         self._strength = strength
-        looseness = afriat_margins(self._inputs, self._output, self._x) - self._prices
-        np.fill_diagonal(looseness, -np.inf)
-        tightest_first = np.argsort(looseness, axis=1)
-        n_slots = 2 * n_inputs + 14
-        while True:
-            neighbours = tightest_first[:, :n_slots].copy()
-            if fit := self._follow(AfriatProgram(self._inputs, self._output, charges, neighbours)):
+        self._program.charge(charges)
+        for thrift in (
+            Thrift(self._usual, IDLE_SHARE, WEAK_COUPLING * min(strength, 1.0)),
+            Thrift(3 * self._usual, 0.0, 0.0),
+        ):
+            if fit := self._follow(charges, thrift):
                 return fit
-            if n_slots >= min(n_units, MOST_SLOTS):
-                return solve_full_program(self._inputs, self._output, charges, group=False)
-            n_slots *= 2
+        return solve_full_program(self._inputs, self._output, charges, group=False)
 
-    def _follow(self, program: AfriatProgram) -> Fit | None:
-        point, best = self._start(program), None
-        charges = self._strength * self._factors
+    def _follow(self, charges: Floats, thrift: Thrift) -> Fit | None:
+        program, point, best = self._program, self._start(), None
+        program.weakest = thrift.weakest
         # Without a penalty, efficient units near the frontier only as the root of the gap.
         enough = RELATIVE_GAP if self._strength else UNPENALISED_GAP
-        for gap in approach_optimum(program, point):
+        for number in range(interior.MOST_STEPS):
+            gap = interior.relative_gap(program, point)
             if gap < RELATIVE_GAP:
                 prices = program.all_prices(point)
                 if fit := certified_fit(
                     self._inputs, self._output, charges, False, point.x, prices
                 ):
-                    best, self._x, self._prices = fit, point.x.copy(), prices
+                    best, self._x, self._prices = fit, point.x.copy(), prices.data.copy()
+                    self._rows = program.inequalities[:2]
                     if gap < enough:
                         break
-            program.exchange(point)
+            if number:  # At the start, the rows are those that the last solution needed.
+                point = program.exchange(point, thrift)
+            if not interior.take_step(program, point):
+                break
         return best
 
-    def _start(self, program: AfriatProgram) -> Point:
-        x = self._x.copy()
-        prices = np.take_along_axis(self._prices, program.neighbours, axis=1)
-        prices = np.concatenate([np.zeros(len(x)), prices.ravel()])
+    def _start(self) -> Point:
+        program, x = self._program, self._x.copy()
+        program.take(*self._rows)
+        prices = np.concatenate([np.zeros(len(x)), self._prices])
         reduced_costs = program.curvature * x + program.cost - program.transposed(prices)
         prices[: len(x)] = np.maximum(reduced_costs, 0.0)
         slacks = np.maximum(program.rows(x) - program.rhs, 0.0) + START_MARGIN

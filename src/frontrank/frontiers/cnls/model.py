@@ -52,12 +52,17 @@ class PathSolver(Protocol):
     def solve(self, strength: float) -> Fit: ...
 
 
+def afriat_factors(inputs: Floats, output: Floats, x: Floats) -> tuple[Floats, Floats]:
+    """The planes at x = (e, β), and the points on them. Their product is `afriat_margins`."""
+    fitted, ones = output + x[: len(output)], np.ones(len(output))
+    slopes = x[len(output) :].reshape(inputs.shape)
+    planes = np.column_stack([slopes, -ones, fitted - np.einsum("ij,ij->i", slopes, inputs)])
+    return planes, np.vstack([inputs.T, fitted, ones])
+
+
 def afriat_margins(inputs: Floats, output: Floats, x: Floats) -> Floats:
     """By how much x = (e, β) meets the inequality of each unit (row) at each unit (column)."""
-    margins = x[len(output) :].reshape(inputs.shape) @ inputs.T
-    margins -= output + x[: len(output)]
-    margins -= margins.diagonal().copy()[:, None]
-    return margins
+    return np.matmul(*afriat_factors(inputs, output, x))
 
 
 def certified_fit(
@@ -83,7 +88,7 @@ def certified_fit(
     # The dual objective, less what its slight infeasibility could be worth.
     dual = -shortfall_values @ output - np.square(np.maximum(shortfall_values, 0.0)).sum() / 4
     bound = dual - (np.maximum(slope_values - charges, 0.0) * (1.0 + charged)).sum()
-    if afriat_margins(inputs, output, x).min() >= -FEASIBILITY and gap_is_closed(objective, bound):
+    if gap_is_closed(objective, bound) and afriat_margins(inputs, output, x).min() >= -FEASIBILITY:
         return Fit(output + shortfalls, slopes, objective)
     return None
 

@@ -15,8 +15,17 @@ from typing import NamedTuple
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.cnls.blocks import BlockProgram
+from frontrank.frontiers.cnls.blocks import (
+    EXCHANGES_PER_STEP,
+    VIOLATION,
+    BlockProgram,
+    margins_in_parts,
+    tightest_under,
+)
+from frontrank.frontiers.cnls.elimination import Rows
+from frontrank.frontiers.cnls.vectors import kernel, padded
 from frontrank.solvers.interior import Point
+from frontrank.solvers.simplex.basis import aligned
 
 
 class Cloud(NamedTuple):
@@ -85,19 +94,40 @@ class Planes(NamedTuple):
 
 
 class RadialProgram(BlockProgram):
-    """The slots after the first hold the signs of the prices that the equations fix."""
+    """Each unit has the same number of rows, its slots. The first is empty.
+
+    The next ones hold the signs of the prices that the equations fix.
+    """
 
     def __init__(self, cloud: Cloud, planes: Planes, nearest: Ints, joint: Floats) -> None:
         """The objective's Hessian in the levels is diag(curvature) − jointᵀ · joint."""
         self.cloud, self.planes, self.joint = cloud, planes, joint
         self._kept = 1 + planes.signs.shape[1]
         selves = np.arange(len(nearest))[:, None].repeat(self._kept, axis=1)
-        super().__init__(np.hstack([selves, nearest]), planes.basis.shape[1])
+        self.neighbours = np.ascontiguousarray(np.hstack([selves, nearest]))
+        (n_units, n_slots), n_slopes = self.neighbours.shape, planes.basis.shape[1]
+        super().__init__(n_units, n_slopes, n_slots)
+        self.own, self.other = np.zeros((2, n_units, n_slots))
+        table = aligned(n_units * n_slots, padded(n_slopes + 1))
+        self.offsets = table.reshape(n_units, n_slots, -1)[:, :, :n_slopes]
+        self.rhs = np.zeros(len(self.cost) + len(table))
+        self.inequalities = Rows(
+            starts=np.arange(n_units + 1) * n_slots,
+            neighbours=self.neighbours.ravel(),
+            entries=np.arange(len(table)),
+            own=self.own.ravel(),
+            other=self.other.ravel(),
+            table=table,
+            origins=aligned(n_units, table.shape[1]),
+        )
+
+    def by_slot(self, rows: Floats) -> Floats:
+        """(units, slots): a view of all but the bounds."""
+        return rows[len(self.cost) :].reshape(self.neighbours.shape)
 
     def start_schur(self) -> None:
-        if len(self.joint):  # Both triangles are added up, and so each gets half.
-            np.matmul(self.joint.T, -0.5 * self.joint, out=self.schur)
-            self.schur.flat[:: len(self.schur) + 1] *= 2
+        if len(self.joint):
+            np.matmul(self.joint.T, -self.joint, out=self.schur)
         else:
             super().start_schur()
 
@@ -110,14 +140,17 @@ class RadialProgram(BlockProgram):
         self.own[:] = (points @ lift[:, :, None])[:, :, 0]
         self.other[:] = -(self.cloud.rays[self.neighbours] @ self.planes.at(x)[:, :, None])[:, :, 0]
         self.other[:, :kept] = 0.0
-        np.matmul(basis, points.transpose(0, 2, 1), out=self.offsets)
+        np.matmul(points, basis.transpose(0, 2, 1), out=self.offsets)
         rhs = self.by_slot(self.rhs)
         rhs[:] = -(points @ base[:, :, None])[:, :, 0] - self.other * levels[self.neighbours]
         rhs[:, 0] = -1.0
 
     def exchange(self, point: Point) -> None:
+        """Give the slots of loose rows to tighter rows from outside the working set."""
         points = np.ascontiguousarray(self.cloud.at(point.x[: len(self.schur)]).T)
-        self.exchange_neighbours(self.planes.at(point.x), points, point, self._kept)
+        slacks, prices = self.by_slot(point.slacks), self.by_slot(point.prices)
+        for part, margins in margins_in_parts(self.planes.at(point.x), points):
+            _exchange_rows(margins, self.neighbours[part], slacks[part], prices[part], self._kept)
         self.write_rows(point.x)
 
     def violation(self, x: Floats) -> float:
@@ -126,3 +159,30 @@ class RadialProgram(BlockProgram):
         margins = min((part @ points.T).min() for part in np.array_split(planes, 1 + len(x) // 999))
         signs = (self.planes.signs @ planes[:, :, None]).min(initial=0.0)
         return -float(min(margins, signs, x.min()))
+
+
+@kernel
+def _exchange_rows(
+    all_margins: Floats, neighbours: Ints, slacks: Floats, prices: Floats, kept: int
+) -> None:
+    """`all_margins` is (some units, units), and the next three are (some units, slots)."""
+    for unit in range(len(neighbours)):
+        margins = all_margins[unit]
+        for neighbour in neighbours[unit]:
+            margins[neighbour] = np.inf
+        for _ in range(EXCHANGES_PER_STEP):
+            leaving, loosest = 0, 0.0
+            for slot in range(kept, neighbours.shape[1]):
+                slack = slacks[unit, slot]
+                leaving, loosest = (slot if slack > loosest else leaving), max(loosest, slack)
+            # Where more rows are tied than there are slots, only a violation justifies a change.
+            bound = -VIOLATION if prices[unit, leaving] > loosest else 0.5 * loosest
+            entering = tightest_under(margins, bound)
+            if entering < 0 or not leaving:
+                break
+            tightest = margins[entering]
+            margins[entering] = np.inf
+            neighbours[unit, leaving] = entering
+            # The new row inherits slack × price, so that the point stays central.
+            slacks[unit, leaving] = min(max(abs(tightest), 0.3 * loosest), 0.9 * loosest)
+            prices[unit, leaving] *= loosest / slacks[unit, leaving]
