@@ -110,6 +110,16 @@ def test_path_reaches_the_optimum_of_the_published_model(shape, penalty):
         assert fit.objective == pytest.approx(expected, rel=1e-6)
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+def test_l1_with_a_few_rows_a_unit_reaches_the_optimum_over_all_rows(shape):
+    x, y = draw(shape, 64, 4, seed=8)
+    solver = l1.L1Solver(x, y, np.ones(4))
+    for strength in solver.ceiling() * np.array([0.3, 0.03, 1e-3]):
+        fit, charges = solver.solve(strength), np.full(4, strength)
+        assert_feasible_at_its_objective(fit, x, y, charges, "l1")
+        assert fit.objective == pytest.approx(published_optimum(x, y, charges, "l1"), rel=1e-6)
+
+
 def sized_units(n, m):
     rng = np.random.default_rng(2)
     x = np.exp(rng.normal(0, 1, (n, 1)) + rng.normal(0, 0.3, (n, m)))

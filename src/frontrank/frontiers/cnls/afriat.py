@@ -8,25 +8,27 @@ from scipy import sparse
 from frontrank.core.arrays import Floats, Ints
 from frontrank.frontiers.cnls.blocks import (
     EXCHANGES_PER_STEP,
-    VIOLATION,
     BlockProgram,
     margins_in_parts,
     tightest_under,
 )
 from frontrank.frontiers.cnls.elimination import Rows
-from frontrank.frontiers.cnls.model import afriat_factors
+from frontrank.frontiers.cnls.model import FEASIBILITY, afriat_factors
 from frontrank.frontiers.cnls.vectors import kernel, padded
 from frontrank.solvers.interior import Point
 from frontrank.solvers.simplex.basis import aligned
 
+HARMLESS = FEASIBILITY / 2
+PRICE_SHARES = 16  # a new row gets about one of them
 TIGHTER = 0.7  # than a unit's loosest row must one be that is to replace it
 
 
 class Thrift(NamedTuple):
     """What is left out of Newton's system. The answer's check sees everything."""
 
-    usual: int  # a unit keeps this many rows
+    quotas: Floats  # (units,): a unit keeps this many rows
     idle: float  # and more while even its loosest has this share of its prices
+    binding: float  # or this ratio of price to slack
     weakest: float  # see `elimination.couple`
 
 
@@ -70,6 +72,8 @@ class AfriatProgram(BlockProgram):
     def exchange(self, point: Point, thrift: Thrift) -> Point:
         """Take in rows that have become tight, and drop those that have become idle."""
         x, slacks, prices = point
+        if thrift.quotas.min() >= len(self._output):
+            return point
         rows, centre = self.inequalities, float(slacks @ prices) / len(slacks)
         old = WorkingSet(rows.starts, rows.neighbours, slacks[len(x) :], prices[len(x) :])
         most = len(slacks) + EXCHANGES_PER_STEP * len(self._output)
@@ -109,28 +113,35 @@ def _renew_rows(
             # A slack can be large while its row is still violated. Dropped, the row would return.
             rooms[end - start] = min(margins[neighbour], old.slacks[row])
             end, paid, margins[neighbour] = end + 1, paid + old.prices[row], np.inf
+        widest = 0.0
+        for row in range(start, end):
+            widest = max(widest, slacks[row])
         kept = end  # The old rows come before it, and the added ones after.
         while True:
             leaving, loosest = start, 0.0
             for row in range(start, kept):
                 room = rooms[row - start]
                 leaving, loosest = (row if room > loosest else leaving), max(loosest, room)
-            is_idle = loosest > 0 and prices[leaving] < thrift.idle * paid
-            if is_idle and end - start > thrift.usual:
+            idle_price = min(thrift.idle * paid, thrift.binding * loosest)
+            is_idle = loosest > 0 and prices[leaving] < idle_price
+            if is_idle and end - start >= thrift.quotas[unit] + 1:
                 kept, end = kept - 1, end - 1
                 rooms[leaving - start] = rooms[kept - start]
                 for target, source in (leaving, kept), (kept, end):
                     neighbours[target] = neighbours[source]
                     slacks[target], prices[target] = slacks[source], prices[source]
                 continue
-            # Hundreds of rows can be tied, so only a violation justifies one more than usual.
-            bound = TIGHTER * loosest if is_idle or end - start < thrift.usual else -VIOLATION
+            # Hundreds of rows can be tied, so only a violation justifies one beyond the quota.
+            bound = TIGHTER * loosest if is_idle or end - start < thrift.quotas[unit] else -HARMLESS
             entering = tightest_under(margins, bound) if end - kept < EXCHANGES_PER_STEP else -1
             if entering < 0:
                 break
             # The new row is central, and its price small enough not to upset the unit's others.
             margin, margins[entering] = margins[entering], np.inf
-            slacks[end] = max(margin, -0.3 * margin, centre * thrift.usual / paid)
+            least = min(PRICE_SHARES * centre / paid, widest)
+            slacks[end] = max(margin, -0.3 * margin, least)
+            # Or a plane that is free to turn could swing for ever between the rows that it drops.
+            thrift.quotas[unit] += 0.5 * (margin < 0)
             neighbours[end], prices[end] = entering, centre / slacks[end]
             end += 1
         new.starts[unit + 1] = end

@@ -16,7 +16,6 @@ from frontrank.frontiers.cnls.vectors import padded, step
 from frontrank.solvers.simplex.basis import LINE, aligned
 
 EXCHANGES_PER_STEP = 4
-VIOLATION = 1e-9
 UNITS_AT_A_TIME = 64  # whose margins stay in the cache
 
 

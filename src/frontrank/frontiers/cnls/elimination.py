@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.cnls.vectors import kernel, row_times, step
+from frontrank.frontiers.cnls.vectors import kernel, step
 from frontrank.solvers.simplex.basis import LINE
 from frontrank.solvers.simplex.lanes import lanes, load, store, total
 
@@ -57,24 +57,25 @@ def fill_rows(rows: Rows, x: Floats, slopes: Floats, result: Floats) -> None:
     _copy(x, result, len(x))
     for unit in range(n_units):
         _copy(x[n_units + unit * width :], slopes, width)
-        at_origin, level = row_times(rows.origins, unit, slopes), x[unit]
+        level = x[unit]
         for row in _rows_of(rows, unit):
-            rise = row_times(rows.table, rows.entries[row], slopes) - at_origin
+            rises = lanes(0.0)
+            for start in range(0, width, LINE):
+                rises = rises + _offsets(rows, unit, row, start) * load(slopes, start)
             neighbour = x[_index(rows.neighbours[row])]
-            inequalities[row] = rise + rows.own[row] * level - rows.other[row] * neighbour
+            inequalities[row] = total(rises) + rows.own[row] * level - rows.other[row] * neighbour
 
 
 @kernel
 def add_transposed(rows: Rows, prices: Floats, slopes: Floats, combined: Floats) -> None:
     """Add Gᵀ·prices to `combined`. `slopes` (p,) is scratch."""
-    n_units, size = rows.origins.shape
+    n_units = len(rows.origins)
     width = len(combined) // n_units - 1
     for unit in range(n_units):
         for start in range(0, width, LINE):
-            sums, origin = lanes(0.0), load(rows.origins, unit * size + start)
+            sums = lanes(0.0)
             for row in _rows_of(rows, unit):
-                offsets = load(rows.table, rows.entries[row] * size + start) - origin
-                sums = sums + offsets * prices[row]
+                sums = sums + _offsets(rows, unit, row, start) * prices[row]
             store(slopes, start, sums)
         paid, own_slopes = 0.0, combined[n_units + unit * width :]
         for row in _rows_of(rows, unit):
@@ -159,6 +160,15 @@ def _rows_of(rows: Rows, unit: int) -> range:
 
 
 @step
+def _offsets(rows: Rows, unit: int, row: int, start: int) -> Any:
+    """Subtracted before any product, so that equal inputs give exactly 0 at any slope."""
+    size = rows.table.shape[1]
+    return load(rows.table, rows.entries[row] * size + start) - load(
+        rows.origins, unit * size + start
+    )
+
+
+@step
 def _block(blocks: Blocks, unit: int, width: int) -> tuple[Floats, int, int, Ints]:
     """A unit's factor, the length of its rows, its number of pivots, and its targets."""
     targets = blocks.targets[blocks.firsts[unit] : blocks.firsts[unit + 1]]
@@ -182,10 +192,9 @@ def _write_block(
     width, count = len(diagonal) // n_units - 1, rows.starts[unit + 1] - first
     plain, scaled = blocks.plain, blocks.scaled
     for each in range(count):
-        entry, weight = rows.entries[_index(first + each)], scaling[_index(first + each)]
+        weight = scaling[_index(first + each)]
         for start in range(0, size, LINE):
-            offsets = load(rows.table, entry * size + start)
-            offsets = offsets - load(rows.origins, unit * size + start)
+            offsets = _offsets(rows, unit, _index(first + each), start)
             store(plain, each * size + start, offsets)
             store(scaled, each * size + start, offsets * weight)
         plain[_index(each * size + width)] = rows.own[_index(first + each)]

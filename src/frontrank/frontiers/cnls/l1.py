@@ -20,7 +20,8 @@ UNPENALISED_GAP = 1e-15
 START_MARGIN = 0.1
 
 
-IDLE_SHARE, WEAK_COUPLING = 0.005, 0.01
+MOST_PRICE = 30.0
+IDLE_SHARE, BINDING, WEAK_COUPLING = 0.005, 3.0, 0.01
 
 
 class L1Solver:
@@ -32,9 +33,12 @@ class L1Solver:
         # The last solution with its λ, rows and their prices; at first, a flat frontier.
         self._x = np.concatenate([output.max() - output, np.zeros(inputs.size)])
         self._strength, self._usual = 0.0, 14 + inputs.shape[1] // 5
-        best = np.tile(falling_output(inputs, output)[: self._usual], (len(output), 1))
-        is_other = best != np.arange(len(output))[:, None]
-        self._rows = np.append(0, is_other.sum(axis=1).cumsum()), best[is_other]
+        if len(output) <= 3 * self._usual:  # Choosing rows would take longer than having them all.
+            self._usual = len(output)
+        spread = np.linspace(0, len(output) - 1, self._usual).round().astype(np.int64)
+        first = np.tile(falling_output(inputs, output)[spread], (len(output), 1))
+        is_other = first != np.arange(len(output))[:, None]
+        self._rows = np.append(0, is_other.sum(axis=1).cumsum()), first[is_other]
         self._prices = np.zeros(is_other.sum())
 
     def ceiling(self) -> float:
@@ -45,9 +49,12 @@ class L1Solver:
         self._prices *= strength / max(self._strength, strength) if strength else 0.0
         self._strength = strength
         self._program.charge(charges)
+        scale, quotas = 1.0 + charges.mean(), np.full(len(self._output), float(self._usual))
+        # Units with equal inputs can pay each other any amount, which would grow along the path.
+        self._prices = np.minimum(self._prices, MOST_PRICE * scale)
         for thrift in (
-            Thrift(self._usual, IDLE_SHARE, WEAK_COUPLING * min(strength, 1.0)),
-            Thrift(3 * self._usual, 0.0, 0.0),
+            Thrift(quotas, IDLE_SHARE, BINDING * scale, WEAK_COUPLING * min(strength, 1.0)),
+            Thrift(3 * quotas, 0.0, 0.0, 0.0),
         ):
             if fit := self._follow(charges, thrift):
                 return fit

@@ -10,7 +10,8 @@ from frontrank.core.arrays import Flags, Floats, Ints
 from frontrank.core.errors import SolverError
 from frontrank.data.shapes import canonical_order, canonical_rows
 from frontrank.frontiers.cnls.radial import Cloud, Planes, RadialProgram
-from frontrank.solvers.interior import MOST_STEPS, Point, take_step
+from frontrank.solvers import interior
+from frontrank.solvers.interior import Point
 
 FEASIBILITY = 1e-7
 # Relative to the sum of squares: what is aimed at, and what must be met by linear and other rows.
@@ -178,7 +179,7 @@ def _follow(
     point = Point(x, slacks, 0.3 * START_MARGIN**2 / np.maximum(slacks, START_MARGIN))
     squares.write(program, x[:n_units])
     least = LINEAR_GAP if program.cloud.is_linear else TANGENT_GAP
-    for _ in range(MOST_STEPS):
+    for _ in range(interior.MOST_STEPS):
         size = squares.write(program, x[:n_units]) + n_units * ABSOLUTE_GAP / LINEAR_GAP
         complementarity = float(slacks @ point.prices) / size
         if not np.isfinite(complementarity):
@@ -198,7 +199,7 @@ def _follow(
         if least < TIGHT_GAP or not patience:
             break
         program.exchange(point)
-        if not take_step(program, point):
+        if not interior.take_step(program, point):
             break
     if best is None:
         return None, x

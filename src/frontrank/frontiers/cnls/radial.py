@@ -17,7 +17,6 @@ import numpy as np
 from frontrank.core.arrays import Floats, Ints
 from frontrank.frontiers.cnls.blocks import (
     EXCHANGES_PER_STEP,
-    VIOLATION,
     BlockProgram,
     margins_in_parts,
     tightest_under,
@@ -26,6 +25,8 @@ from frontrank.frontiers.cnls.elimination import Rows
 from frontrank.frontiers.cnls.vectors import kernel, padded
 from frontrank.solvers.interior import Point
 from frontrank.solvers.simplex.basis import aligned
+
+VIOLATION = 1e-9
 
 
 class Cloud(NamedTuple):
