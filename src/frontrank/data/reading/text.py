@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from itertools import islice
 from statistics import mode
 from typing import Any
@@ -19,14 +18,9 @@ from frontrank.data.reading.options import Notify
 
 # Where columns are lined up by several spaces, single ones may stand within a name.
 SPACE, SPACES = " ", "  "
-# They mark UTF-16, an escaped code page or no text at all.
-CONTROLS = bytes({*range(32)} - {*b"\t\n\r"})
 
 
 def decoded(content: bytes, encoding: str | None, notify: Notify) -> str:
-    if encoding is None and len(content.translate(None, CONTROLS)) == len(content):
-        with suppress(UnicodeError):  # Text in another code page hardly ever passes for UTF-8.
-            return content.decode("utf-8-sig")
     from chardet import EncodingEra, detect
 
     remedy = phrase(
@@ -108,17 +102,11 @@ class _Trial:
         return len(self.full), not self.is_crowded
 
 
-def _mark(sample: str) -> str:
-    if not {*";\t|"} & {*sample}:  # The detector takes a tenth of a second to load.
-        return ","
+def _separator(sample: list[str]) -> str:
     from clevercsv import Detector
 
-    dialect = Detector().detect(sample, delimiters=",;\t|")
-    return (dialect and dialect.delimiter) or ","
-
-
-def _separator(sample: list[str]) -> str:
-    marked = _Trial(sample, _mark("".join(sample)))
+    dialect = Detector().detect("".join(sample), delimiters=",;\t|")
+    marked = _Trial(sample, (dialect and dialect.delimiter) or ",")
     if not all(any(map(looks_numeric, row)) for row in marked.full):  # It splits a header too.
         return marked.separator
     spaced = (_Trial(sample, separator) for separator in (SPACES, SPACE))
