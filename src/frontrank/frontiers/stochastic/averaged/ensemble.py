@@ -118,6 +118,13 @@ def fit_like(
     return [replace(ensemble, fits=[*chain(*each)]) for each in zip(*found, strict=True)]
 
 
+def refit(fit: Fit, sample: Sample) -> list[Fit]:
+    """Its form under each law, or in a long table under its own."""
+    if len(sample) > TRIAL_ROWS:
+        return fit_form(fit.candidate, [Variant(sample, fit.law)])
+    return under_each_law(fit.candidate, sample)
+
+
 def descending(values: Floats) -> Ints:
     """Positions from the largest value down, in an order that rounding error does not change."""
     return np.argsort(-values.round(9), kind="stable")
@@ -134,15 +141,8 @@ def _try_forms(sample: Sample, walks: Walks, n_jobs: int | None) -> list[Fit]:
 
 
 def _refitted(ensemble: Ensemble, sample: Sample, n_jobs: int | None) -> Ensemble:
-    """The finalists: under each law, or in a long table under their best."""
-
-    def refit(fit: Fit) -> list[Fit]:
-        if len(sample) > TRIAL_ROWS:
-            return fit_form(fit.candidate, [Variant(sample, fit.law)])
-        return under_each_law(fit.candidate, sample)
-
     finalists = ensemble.finalists(FINALISTS if len(sample) > TRIAL_ROWS else SHORT_FINALISTS)
-    found = run_tasks(refit, finalists, n_jobs, "Refitting the best frontiers")
+    found = run_tasks(lambda fit: refit(fit, sample), finalists, n_jobs, "Refitting the best frontiers")
     return Ensemble([fit for fits in found for fit in fits], ensemble.walks)
 
 

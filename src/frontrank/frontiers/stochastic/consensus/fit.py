@@ -10,9 +10,11 @@ from frontrank.core.arrays import Floats
 from frontrank.data.shapes import standardised
 from frontrank.frontiers.stochastic.averaged.distance import Distance
 from frontrank.frontiers.stochastic.averaged.ensemble import LEAST_WEIGHT, Ensemble, fit_ensemble
+from frontrank.frontiers.stochastic.averaged.fit import Fit as FormFit
 from frontrank.frontiers.stochastic.averaged.walks import GOLDEN_RATIO
 from frontrank.frontiers.stochastic.belief import Belief
 from frontrank.frontiers.stochastic.consensus.splits import MOST_WEIGHED_ROWS, Splits, split
+from frontrank.frontiers.stochastic.consensus.wrinkles import with_wrinkles
 from frontrank.frontiers.stochastic.truncated import Truncated
 
 ACCOUNTS, ACCOUNTS_OF_MANY_ROWS = 48, 12
@@ -33,6 +35,7 @@ class Fit:
     def of(cls, distance: Distance, rng: np.random.Generator) -> Self:
         sample, swings = distance.sample, _swings(distance)
         ensemble = fit_ensemble(replace(sample, shifts=np.hstack([sample.shifts, swings])), rng, 1)
+        ensemble = with_wrinkles(ensemble, distance.mix)
         count = ACCOUNTS if len(sample) <= MOST_WEIGHED_ROWS else ACCOUNTS_OF_MANY_ROWS
         levels = [_split(ensemble, 0, swings, distance.spread, count)]
         if units := sample.units:
@@ -62,10 +65,13 @@ class Fit:
     @cached_property
     def residuals(self) -> Floats:
         """How far each row lies beyond the frontier, whose height leaves the noise a mean of 0."""
-        sample = self.distance.sample
-        shifts = np.hstack([sample.shifts, 0 * _swings(self.distance)])
-        heights = self.ensemble.predict(sample.logs, shifts)[0]
-        beyond = (sample.target - heights) * self.distance.spread
+        sample, swings = self.distance.sample, _swings(self.distance)
+        fits, weights = _heeded(self.ensemble)
+        heights = [
+            fit.design(sample.logs, fit.sample.shifts) @ fit.coefficients - _swung(fit, swings)
+            for fit in fits
+        ]
+        beyond = (sample.target - weights @ heights) * self.distance.spread
         return beyond - (beyond + self.inefficiency).mean()
 
     @property
@@ -93,13 +99,20 @@ def _swings(distance: Distance) -> Floats:
     return columns - units.means(columns)[units.codes]
 
 
+def _heeded(ensemble: Ensemble) -> tuple[list[FormFit], Floats]:
+    kept = np.flatnonzero(ensemble.weights >= min(LEAST_WEIGHT, ensemble.weights.max()))
+    return [ensemble.fits[k] for k in kept], ensemble.weights[kept] / ensemble.weights[kept].sum()
+
+
+def _swung(fit: FormFit, swings: Floats) -> Floats:
+    return swings @ fit.coefficients[len(fit.coefficients) - swings.shape[1] :]
+
+
 def _split(ensemble: Ensemble, level: int, swings: Floats, spread: float, count: int) -> Splits:
     """Each gap is to the frontiers of the other rows, so that none flatters itself."""
-    kept = np.flatnonzero(ensemble.weights >= min(LEAST_WEIGHT, ensemble.weights.max()))
-    weights = ensemble.weights[kept] / ensemble.weights[kept].sum()
-    fits = [ensemble.fits[place] for place in kept]
+    fits, weights = _heeded(ensemble)
     gaps, doubts, scales = np.stack([fit.gaps[level][:3] for fit in fits], axis=1)
-    gaps -= [swings @ fit.coefficients[len(fit.coefficients) - swings.shape[1] :] for fit in fits]
+    gaps -= [_swung(fit, swings) for fit in fits]
     sizes = weights @ (scales / np.exp(np.log(scales).mean(axis=1, keepdims=True)))
     # Each fit's law sets its own height, which is learnt afresh.
     gaps = gaps / sizes - (gaps / sizes).mean(axis=1, keepdims=True)

@@ -1,7 +1,8 @@
 """Laws of inefficiency, and the compiled steps that fit one to the gaps.
 
 gap + shift = u − noise + the frontier's error. On its own scale, u has a density in proportion to
-u^(shape − 1) · exp(−u^power), and the other two are normal. Together they are the *blur*.
+u^(shape − 1) · exp(−u^power), but for a share of *laggards* whose u is normal. The other two are
+normal too. Together they are the *blur*.
 """
 
 import math
@@ -27,13 +28,20 @@ class Law(NamedTuple):
     deviation: float
     log_height: float
     end: float
+    laggards: float
+    lag: float
+    lag_variance: float
 
     @classmethod
-    def of(cls, shape: int, power: int) -> "Law":
+    def of(cls, shape: int, power: int, laggards: float = 0.0, lag: float = 1.0) -> "Law":
+        """The laggards' u has the mean `lag`, and a quarter of that for a standard deviation."""
         total, first, second = (math.gamma((shape + order) / power) for order in range(3))
-        mean, end = first / total, float(gammainccinv(shape / power, 1e-6)) ** (1 / power)
-        deviation = math.sqrt(second / total - mean**2)
-        return cls(shape, power, mean, deviation, math.log(power / total), end)
+        end = float(gammainccinv(shape / power, 1e-6)) ** (1 / power)
+        height, lag_variance = (1 - laggards) / total, (lag / 4) ** 2
+        mean = height * first + laggards * lag
+        deviation = math.sqrt(height * second + laggards * (lag**2 + lag_variance) - mean**2)
+        log_height = math.log(power * height)
+        return cls(shape, power, mean, deviation, log_height, end, laggards, lag, lag_variance)
 
 
 @kernel
@@ -51,7 +59,15 @@ def _given_gap(law: Law, gap: float, blur: float) -> tuple[float, float, float]:
         weight *= math.exp((outside - rest * rest) / (2 * blur) - u**law.power)
         total, first, second = total + weight, first + weight * rest, second + weight * rest * rest
     height = math.exp(law.log_height - outside / (2 * blur)) / (ROOT_TWO_PI * math.sqrt(blur))
-    return height * total * (high - low) / 2, first / total, second / total
+    density, first, second = height * total * (high - low) / 2, first / total, second / total
+    if not law.laggards:
+        return density, first, second
+    variance, beyond = blur + law.lag_variance, gap - law.lag
+    lagging = law.laggards * math.exp(-0.5 * beyond**2 / variance) / math.sqrt(variance)
+    density += lagging / ROOT_TWO_PI
+    chance, rest = lagging / ROOT_TWO_PI / (density + 1e-300), beyond * blur / variance
+    square = rest * rest + blur * law.lag_variance / variance
+    return density, first + chance * (rest - first), second + chance * (square - second)
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Weigh each law of inefficiency at each share of noise, by how well it explains the gaps."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,11 +8,17 @@ import numpy as np
 from frontrank.core.arrays import Floats, Ints
 from frontrank.frontiers.stochastic.consensus.laws import Law, fit_law, given_gaps
 
+# Each with its weight beforehand. Only the flat law is symmetric, and the others would take its
+# gaps for noise.
 LAWS = {
-    "exponential": Law.of(1, 1),
-    "half-normal": Law.of(1, 2),
-    "humped": Law.of(2, 1),
-    "flat": Law.of(1, 10),
+    "exponential": (Law.of(1, 1), 1.0),
+    "half-normal": (Law.of(1, 2), 1.0),
+    "humped": (Law.of(2, 1), 1.0),
+    "bell": (Law.of(2, 2), 0.4),
+    "flat": (Law.of(1, 10), 1.5),
+    "flat, with a tail": (Law.of(1, 10, 0.08, 1.15), 1.0),
+    "two camps, fewer behind": (Law.of(1, 2, 0.3, 3.0), 0.25),
+    "two camps, more behind": (Law.of(1, 2, 0.55, 3.0), 0.25),
 }
 # The sine of an angle is noise's part of the standard deviation. Beforehand, all parts are about as
 # likely, but they crowd near no noise, which is what DEA assumes.
@@ -43,12 +50,11 @@ def split(gaps: Floats, doubts: Floats, count: int, is_passing: bool = False) ->
     """`gaps` is (rows,), known but for a common shift, and `doubts` has their error variances."""
     deviation = max(float(gaps.std()), LEAST_DEVIATION)
     gaps, doubts = (gaps - gaps.mean()) / deviation, doubts / deviation**2
-    weighed = _evenly(gaps, MOST_WEIGHED_ROWS)
-    laws = [*LAWS.values()]
-    evidence, shifts, scales, shift_variances = np.stack(
-        [_along_angles(law, gaps[weighed], doubts[weighed]) for law in laws], axis=1
-    )
-    weights = np.exp(evidence - evidence.max()) * (PASSING_CHANCES if is_passing else ANGLE_CHANCES)
+    weighed = evenly(gaps, MOST_WEIGHED_ROWS)
+    laws, law_chances = zip(*LAWS.values(), strict=True)
+    evidence, shifts, scales, shift_variances = _fit_laws(laws, gaps[weighed], doubts[weighed])
+    chances = np.outer(law_chances, PASSING_CHANCES if is_passing else ANGLE_CHANCES)
+    weights = np.exp(evidence - evidence.max()) * chances
     weights /= weights.sum()
 
     levels = scales * np.array([[law.mean] for law in laws])
@@ -73,19 +79,20 @@ def split(gaps: Floats, doubts: Floats, count: int, is_passing: bool = False) ->
     )
 
 
-def _evenly(values: Floats, most: int) -> Ints:
+def evenly(values: Floats, most: int) -> Ints:
     """At most so many rows, at even steps of rank: they keep the shape better than a lot would."""
     count = min(most, len(values))
     ranks = (np.arange(count) + 0.5) * len(values) / count
     return np.argsort(values, kind="stable")[ranks.astype(int)]
 
 
-def _along_angles(law: Law, gaps: Floats, doubts: Floats) -> Floats:
-    """(4, angles): what `fit_law` finds."""
-    found = np.full((len(ANGLES), 4), [-np.inf, 0.0, 0.0, 0.0])
-    found[::STRIDE] = [fit_law(law, angle, gaps, doubts) for angle in ANGLES[::STRIDE]]
-    is_close = found[::STRIDE, 0] > found[:, 0].max() - WORTH_A_LOOK
-    for first in STRIDE * np.flatnonzero(is_close[:-1] | is_close[1:]):
-        for place in range(first + 1, first + STRIDE):
-            found[place] = fit_law(law, ANGLES[place], gaps, doubts)
-    return found.T
+def _fit_laws(laws: Sequence[Law], gaps: Floats, doubts: Floats) -> Floats:
+    """(4, laws, angles): what `fit_law` finds."""
+    found = np.full((len(laws), len(ANGLES), 4), [-np.inf, 0.0, 0.0, 0.0])
+    for law, along in zip(laws, found, strict=True):
+        along[::STRIDE] = [fit_law(law, angle, gaps, doubts) for angle in ANGLES[::STRIDE]]
+    is_close = found[:, ::STRIDE, 0] > found[:, :, 0].max() - WORTH_A_LOOK
+    for law, stretch in np.argwhere(is_close[:, :-1] | is_close[:, 1:]):
+        for place in range(STRIDE * stretch + 1, STRIDE * (stretch + 1)):
+            found[law, place] = fit_law(laws[law], ANGLES[place], gaps, doubts)
+    return found.transpose(2, 0, 1)
