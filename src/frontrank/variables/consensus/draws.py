@@ -9,6 +9,7 @@ from frontrank.core.arrays import Floats
 from frontrank.frontiers.stochastic.averaged.ensemble import LEAST_WEIGHT, Ensemble, fit_like
 from frontrank.frontiers.stochastic.averaged.fit import Fit
 from frontrank.variables.consensus.misfit import Misfit
+from frontrank.variables.consensus.weak import Weak
 
 # No form is exactly right, so intervals heed rival forms as they would with this many units.
 DOUBTING_UNITS = 40
@@ -43,7 +44,7 @@ class Estimate(NamedTuple):
 class Draws:
     """Coefficients from the posteriors of an ensemble, and of its `wary` refit.
 
-    `changes` are rows of coefficients of its `misfit`.
+    `changes` are rows of coefficients of its `misfit`. All other slopes take the factors of `weak`.
     """
 
     def __init__(self, ensemble: Ensemble, count: int, rng: np.random.Generator) -> None:
@@ -52,6 +53,7 @@ class Draws:
         doubting = round(WARY_PART * count)
         self.parts = [*drawn(ensemble, count - doubting, rng), *drawn(self.wary, doubting, rng)]
         self.misfit = misfit = Misfit.of(ensemble)
+        self.weak = Weak.of(misfit, averaged(ensemble, lambda fit, _: fit.importance()[None]))
         further = round(count * np.interp(misfit.flexibility, (0, 1), MISFIT_PARTS))
         errors = rng.standard_normal((further, len(misfit.mean)))
         self.changes = misfit.mean + _widening(ensemble) * errors @ root_of(misfit.covariance)

@@ -30,7 +30,8 @@ def elasticities(
     factors = _per_cent_factors(problem)
 
     def slopes(fit: Fit, coefficients: Floats) -> Floats:
-        return (fit.candidate.form.elasticities(coefficients[:, : fit.terms]) * factors)[:, order]
+        fitted = fit.candidate.form.elasticities(coefficients[:, : fit.terms])
+        return (fitted * draws.weak.factors * factors)[:, order]
 
     values, drawn = draws.estimate(slopes)
     free = (draws.misfit.elasticities(draws.changes) * factors)[:, order]

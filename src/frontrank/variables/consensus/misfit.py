@@ -18,6 +18,8 @@ from frontrank.frontiers.stochastic.averaged.recipes import MOST_BENT_INPUTS, SO
 PIECES = 8
 # A long table gets fewer pieces, so that they have at most so many entries in all.
 MOST_CELLS = 5_000_000
+# Further inputs are mostly idle, and make no one of them likelier to be small.
+MOST_EQUALS = 6
 
 
 class Misfit(NamedTuple):
@@ -57,11 +59,10 @@ class Misfit(NamedTuple):
         return cls(fit, ramps, mean[own], covariance[own, own], flexibility)
 
     def importance(self, changes: Floats) -> Floats:
-        """For each row of the ramps' coefficients."""
-        return np.maximum(self.fit.importance() + changes @ self.ramps.credit, 0)
+        """For each row of the ramps' coefficients. Like `elasticities`, it may be below 0."""
+        return self.fit.importance() + changes @ self.ramps.credit
 
     def elasticities(self, changes: Floats) -> Floats:
-        """They may be below 0, or else their sum would be too large."""
         fitted = self.fit.coefficients[None, : self.fit.terms]
         # Every ramp rises, so none of its own slopes is cut off.
         slopes = self.ramps.elasticities(np.eye(len(self.ramps.start))[1:])
@@ -81,7 +82,7 @@ def _prior(ramps: Ramps, importance: Floats, flexibility: float) -> Floats:
     much again, since idle inputs all err upward. With a learnt shape, each of an input's pieces may
     be off by as much as it rises on average."""
     owned, rise = ramps.credit, (ramps.high - ramps.low) * ramps.spread
-    lines = owned * rise[:, None] / ramps.walks.mean_gaps / len(importance)
+    lines = owned * rise[:, None] / ramps.walks.mean_gaps / min(len(importance), MOST_EQUALS)
     pieces = flexibility * owned @ (importance / owned.sum(axis=0))
     together = lines.sum(axis=1)
     return lines @ lines.T + np.outer(together, together) + np.diag(pieces**2)

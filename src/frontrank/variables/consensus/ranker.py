@@ -10,7 +10,7 @@ from frontrank.frontiers.stochastic.averaged.circumstances import MOST_TIME_KNOT
 from frontrank.frontiers.stochastic.averaged.ensemble import descending, fit_ensemble
 from frontrank.variables.consensus import advice, efficiency_path, findings, tables
 from frontrank.variables.consensus.context import context_effects, time_effects
-from frontrank.variables.consensus.draws import INTERVAL, Draws
+from frontrank.variables.consensus.draws import Draws
 from frontrank.variables.consensus.elasticities import elasticities
 from frontrank.variables.consensus.evidence import MOST_TESTED_ROWS, gather_evidence
 from frontrank.variables.consensus.problem import Problem
@@ -110,13 +110,12 @@ def _rank(
 
 
 def _columns(problem: Problem, shares: Shares, verdicts: Verdicts) -> dict[str, np.ndarray]:
-    low, high = np.quantile(shares.draws, INTERVAL, axis=0).round(9)
     words = np.select([verdicts.matters, verdicts.unclear], ["matters", "unclear"], "no evidence")
     return {
         "share": problem.for_all(shares.values, 0.0),
         # The posterior has no mass at exactly 0, so only the test can rule 0 out.
-        "share_low": problem.for_all(np.minimum(low, shares.values) * verdicts.matters, 0.0),
-        "share_high": problem.for_all(np.maximum(high, shares.values), 0.0),
+        "share_low": problem.for_all(shares.low * verdicts.matters, 0.0),
+        "share_high": problem.for_all(shares.high, 0.0),
         "p_value": problem.for_all(verdicts.p_values, 1.0),
         "verdict": problem.for_all(words, "no evidence"),
     }

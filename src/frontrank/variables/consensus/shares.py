@@ -20,39 +20,44 @@ CLEAR_DEVIATIONS, IDLE_SHARE, IDLE_TURN = 1.5, 0.1, 3
 
 @dataclass(frozen=True, eq=False)
 class Shares:
-    """`values` sum to 1, as does each row of `draws`; `total` is the sum of all importance.
+    """`values` sum to 1, and `draws` has rows of them; `total` is the sum of all importance.
 
-    `limits` are the most that each share could well be. One that `is_clear` lies well above 0.
+    `low` and `high` are an interval, and `limits` the most that each share could well be. One that
+    `is_clear` lies well above 0.
     """
 
     values: Floats
     total: float
     draws: Floats
+    low: Floats
+    high: Floats
     limits: Floats
     is_clear: Flags
 
     @classmethod
     def of(cls, draws: Draws, rng: np.random.Generator) -> Self:
-        ensemble = draws.ensemble
-        importance = _importance(ensemble)
-        mean, rows = draws.estimate(importance)
+        ensemble, weak = draws.ensemble, draws.weak
+        mean, rows = (each * weak.factors for each in draws.estimate(_importance(ensemble)))
         posterior = len(rows)
         rows = np.vstack([rows, draws.misfit.importance(draws.changes) * _factors(ensemble)])
         chance = root_of(_sampling_covariance(ensemble.best))
-        rows = _normalised(rows * np.exp(rng.standard_normal(rows.shape) @ chance))
-        values = mean_shares(ensemble)
-        errors = rows[:posterior].std(axis=0)
+        rows *= np.exp(rng.standard_normal(rows.shape) @ chance)
+        values = _normalised(mean_shares(ensemble) * weak.factors)
+        errors = _normalised(rows[:posterior]).std(axis=0)
         is_clear = values >= CLEAR_DEVIATIONS * errors
         # No posterior has mass at 0, so idle inputs would always take a little from the others.
         # The more inputs there are, the further chance takes one of them.
         may_be_idle = values < np.minimum(np.sqrt(2 * np.log(len(values))) * errors, IDLE_SHARE)
+        free = weak.shares(rows[posterior:])
         rows[::IDLE_TURN, may_be_idle] = 0
-        rows = _normalised(rows)
-        limits = np.maximum(
-            share_limits(draws.wary, rng),
-            np.maximum(values, np.quantile(rows, INTERVAL[1], axis=0)),
-        )
-        return cls(values, float(mean.sum()), rows, limits, is_clear)
+        rows = np.vstack([_normalised(rows[:posterior]), weak.shares(rows[posterior:])])
+        low, high = np.quantile(rows, INTERVAL, axis=0).round(9)
+        # A real input among many weak ones is shrunk with them, so only its free draws bound it.
+        # Its interval starts at 0, which leaves all of the chance to the upper end.
+        most = np.quantile(free, INTERVAL[1] - INTERVAL[0], axis=0) * weak.inputs
+        low, high = np.minimum(low, values), np.max([high, most, values], axis=0)
+        limits = np.maximum(share_limits(draws.wary, rng), high)
+        return cls(values, float(mean.sum()), rows, low, high, limits, is_clear)
 
 
 def share_limits(wary: Ensemble, rng: np.random.Generator) -> Floats:
