@@ -103,7 +103,8 @@ class Consensus(Stochastic):
         terms = len(self.columns(reference, reference).names) + len(reference.context)
         _require_size(len(reference), terms + min(periods, MOST_TIME_KNOTS) - 1)
         order = reference.canonical_rows()
-        fit = Fit.of(self._distance(reference.take(order)), rng or generator(0))
+        distance = self._distance(reference.take(order))
+        fit = Fit.of(distance, rng or generator(0), not reference.units.is_unique)
         return ConsensusFrontier(self, reference, fit, np.argsort(order))
 
     def _distance(self, data: Dataset) -> Distance:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from frontrank.core.arrays import Floats
+from frontrank.core.arrays import Floats, Ints
 from frontrank.data.shapes import standardised
 from frontrank.frontiers.stochastic.averaged.distance import Distance
 from frontrank.frontiers.stochastic.averaged.ensemble import LEAST_WEIGHT, Ensemble, fit_ensemble
@@ -15,9 +15,15 @@ from frontrank.frontiers.stochastic.averaged.walks import GOLDEN_RATIO
 from frontrank.frontiers.stochastic.belief import Belief
 from frontrank.frontiers.stochastic.consensus.splits import MOST_WEIGHED_ROWS, Splits, split
 from frontrank.frontiers.stochastic.consensus.wrinkles import with_wrinkles
+from frontrank.frontiers.stochastic.swings import same_slopes
 from frontrank.frontiers.stochastic.truncated import Truncated
 
 ACCOUNTS, ACCOUNTS_OF_MANY_ROWS = 48, 12
+# The most that is believed beforehand of a panel: that all its inefficiency lasts, as Battese and
+# Coelli (1992) assume, and that none does. The first is halved where this share of the gaps lasts.
+ALL_LASTS, ALL_PASSES, TELLING_SHARE = 0.7, 0.8, 0.1
+# Swings help to place the frontier if Hausman's test has a p-value above this.
+NO_HINT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,23 +35,23 @@ class Fit:
 
     distance: Distance
     ensemble: Ensemble
+    swings: Floats
     levels: list[Splits]
 
     @classmethod
-    def of(cls, distance: Distance, rng: np.random.Generator) -> Self:
+    def of(cls, distance: Distance, rng: np.random.Generator, units_recur: bool) -> Self:
         sample, swings = distance.sample, _swings(distance)
+        if _swings_tell(distance):
+            swings = swings[:, :0]
         ensemble = fit_ensemble(replace(sample, shifts=np.hstack([sample.shifts, swings])), rng, 1)
-        ensemble = with_wrinkles(ensemble, distance.mix)
+        # A unit's rows lie close together, so wrinkles would follow its own inefficiency.
+        ensemble = ensemble if units_recur else with_wrinkles(ensemble, distance.mix)
         count = ACCOUNTS if len(sample) <= MOST_WEIGHED_ROWS else ACCOUNTS_OF_MANY_ROWS
-        levels = [_split(ensemble, 0, swings, distance.spread, count)]
-        if units := sample.units:
-            lasting = _split(ensemble, 1, units.means(swings), distance.spread, count)
-            means, doubts, variances, laws, outliers = lasting
-            # The two levels are independent, so their accounts are paired on a lattice.
-            order = np.argsort(np.arange(count) * GOLDEN_RATIO % 1)
-            means, doubts = (each[order][:, units.codes] for each in (means, doubts))
-            levels.append(Splits(means, doubts, variances[:, order], laws, outliers[units.codes]))
-        return cls(distance, ensemble, levels)
+        rows = _Gaps.of(ensemble, 0, swings, distance.spread)
+        if (units := sample.units) is None:
+            return cls(distance, ensemble, swings, [rows.split(count)])
+        lasting = _Gaps.of(ensemble, 1, units.means(swings), distance.spread)
+        return cls(distance, ensemble, swings, _split_panel(rows, lasting, units.codes, count))
 
     @cached_property
     def belief(self) -> Belief:
@@ -65,7 +71,7 @@ class Fit:
     @cached_property
     def residuals(self) -> Floats:
         """How far each row lies beyond the frontier, whose height leaves the noise a mean of 0."""
-        sample, swings = self.distance.sample, _swings(self.distance)
+        sample, swings = self.distance.sample, self.swings
         fits, weights = _heeded(self.ensemble)
         heights = [
             fit.design(sample.logs, fit.sample.shifts) @ fit.coefficients - _swung(fit, swings)
@@ -99,6 +105,16 @@ def _swings(distance: Distance) -> Floats:
     return columns - units.means(columns)[units.codes]
 
 
+def _swings_tell(distance: Distance) -> bool:
+    """Whether nothing hints that they mislead. A few units' means alone place a frontier badly."""
+    sample, mix = distance.sample, distance.blocks["mix"]
+    if not sample.units:
+        return True
+    columns = np.column_stack([sample.target, sample.logs, sample.shifts[:, mix]])
+    test = same_slopes(columns, np.delete(sample.shifts, mix, axis=1), sample.units)
+    return test is not None and test.p_value > NO_HINT
+
+
 def _heeded(ensemble: Ensemble) -> tuple[list[FormFit], Floats]:
     kept = np.flatnonzero(ensemble.weights >= min(LEAST_WEIGHT, ensemble.weights.max()))
     return [ensemble.fits[k] for k in kept], ensemble.weights[kept] / ensemble.weights[kept].sum()
@@ -108,15 +124,41 @@ def _swung(fit: FormFit, swings: Floats) -> Floats:
     return swings @ fit.coefficients[len(fit.coefficients) - swings.shape[1] :]
 
 
-def _split(ensemble: Ensemble, level: int, swings: Floats, spread: float, count: int) -> Splits:
-    """Each gap is to the frontiers of the other rows, so that none flatters itself."""
-    fits, weights = _heeded(ensemble)
-    gaps, doubts, scales = np.stack([fit.gaps[level][:3] for fit in fits], axis=1)
-    gaps -= [_swung(fit, swings) for fit in fits]
-    sizes = weights @ (scales / np.exp(np.log(scales).mean(axis=1, keepdims=True)))
-    # Each fit's law sets its own height, which is learnt afresh.
-    gaps = gaps / sizes - (gaps / sizes).mean(axis=1, keepdims=True)
-    mean = weights @ gaps
-    doubt = weights @ (doubts / sizes**2 + (gaps - mean) ** 2)
-    found = split(mean * spread, doubt * spread**2, count, level + 1 < len(fits[0].gaps))
-    return found._replace(means=found.means * sizes, doubts=found.doubts * sizes**2)
+class _Gaps(NamedTuple):
+    """One level's gaps and their error variances, in logs over each row's `sizes`."""
+
+    means: Floats
+    doubts: Floats
+    sizes: Floats
+
+    @classmethod
+    def of(cls, ensemble: Ensemble, level: int, swings: Floats, spread: float) -> Self:
+        """Each gap is to the frontiers of the other rows, so that none flatters itself."""
+        fits, weights = _heeded(ensemble)
+        gaps, doubts, scales = np.stack([fit.gaps[level][:3] for fit in fits], axis=1)
+        gaps -= [_swung(fit, swings) for fit in fits]
+        sizes = weights @ (scales / np.exp(np.log(scales).mean(axis=1, keepdims=True)))
+        # Each fit's law sets its own height, which is learnt afresh.
+        gaps = gaps / sizes - (gaps / sizes).mean(axis=1, keepdims=True)
+        mean = weights @ gaps
+        doubt = weights @ (doubts / sizes**2 + (gaps - mean) ** 2)
+        return cls(mean * spread, doubt * spread**2, sizes)
+
+    @property
+    def variance(self) -> float:
+        return max(float(self.means.var() - self.doubts.mean()), 1e-18)
+
+    def split(self, count: int, absence: float = 0.0) -> Splits:
+        found = split(self.means, self.doubts, count, absence)
+        return found._replace(means=found.means * self.sizes, doubts=found.doubts * self.sizes**2)
+
+
+def _split_panel(rows: _Gaps, units: _Gaps, codes: Ints, count: int) -> list[Splits]:
+    """Inefficiency may all last, or all pass. The more that the gaps do either, the likelier."""
+    lasts = units.variance / (units.variance + rows.variance)
+    passing = rows.split(count, ALL_LASTS * lasts / (lasts + TELLING_SHARE))
+    means, doubts, variances, laws, outliers = units.split(count, ALL_PASSES * (1 - lasts) ** 4)
+    # The two levels are independent, so their accounts are paired on a lattice.
+    order = np.argsort(np.arange(count) * GOLDEN_RATIO % 1)
+    means, doubts = (each[order][:, codes] for each in (means, doubts))
+    return [passing, Splits(means, doubts, variances[:, order], laws, outliers[codes])]

@@ -23,9 +23,7 @@ LAWS = {
 # The sine of an angle is noise's part of the standard deviation. Beforehand, all parts are about as
 # likely, but they crowd near no noise, which is what DEA assumes.
 ANGLES = np.pi / 2 * ((np.arange(33) + 0.5) / 33) ** 1.3
-ANGLE_CHANCES = np.cos(ANGLES)
-# What comes and goes in a panel may well be noise alone, as Battese and Coelli (1992) assume.
-PASSING_CHANCES = ANGLES**0.3
+ANGLE_CHANCES = np.cos(ANGLES) / np.cos(ANGLES).sum()
 # Every fourth angle is tried, and those between only if a neighbour's log evidence is so close.
 STRIDE, WORTH_A_LOOK = 4, 8.0
 MOST_WEIGHED_ROWS = 2000
@@ -46,15 +44,18 @@ class Splits(NamedTuple):
     outlier_chances: Floats
 
 
-def split(gaps: Floats, doubts: Floats, count: int, is_passing: bool = False) -> Splits:
-    """`gaps` is (rows,), known but for a common shift, and `doubts` has their error variances."""
+def split(gaps: Floats, doubts: Floats, count: int, absence: float = 0.0) -> Splits:
+    """`gaps` is (rows,), known but for a common shift, and `doubts` has their error variances.
+
+    Beforehand, they are noise alone with the chance `absence`. The last angle stands for that.
+    """
     deviation = max(float(gaps.std()), LEAST_DEVIATION)
     gaps, doubts = (gaps - gaps.mean()) / deviation, doubts / deviation**2
     weighed = evenly(gaps, MOST_WEIGHED_ROWS)
     laws, law_chances = zip(*LAWS.values(), strict=True)
     evidence, shifts, scales, shift_variances = _fit_laws(laws, gaps[weighed], doubts[weighed])
-    chances = np.outer(law_chances, PASSING_CHANCES if is_passing else ANGLE_CHANCES)
-    weights = np.exp(evidence - evidence.max()) * chances
+    angle_chances = (1 - absence) * ANGLE_CHANCES + absence * (ANGLES == ANGLES[-1])
+    weights = np.exp(evidence - evidence.max()) * np.outer(law_chances, angle_chances)
     weights /= weights.sum()
 
     levels = scales * np.array([[law.mean] for law in laws])

@@ -33,8 +33,6 @@ def with_wrinkles(ensemble: Ensemble, mix: Mix | None) -> Ensemble:
     """The wrinkles are the first shifts of the further fits."""
     best = ensemble.best
     sample, gaps = best.sample, best.gaps[0].mean
-    if sample.units:
-        gaps = gaps + best.gaps[1].mean[sample.units.codes]
     terms = _terms(sample, mix)
     lengths = (terms**2).sum(axis=0)
     odds = DEPTHS[:, None] ** 2 * lengths
@@ -58,7 +56,9 @@ def _terms(sample: Sample, mix: Mix | None) -> Floats:
         ratios = np.log(mix.shares + SMALL_SHARE)
         ratios -= ratios.mean(axis=1, keepdims=True)
         ratios -= ratios.mean(axis=0)
-        places = np.hstack([places, ratios / max(ratios.std(), SMALL_SHARE) * (1-1/ratios.shape[1])**.5])
+        # A mix of two amounts counts as much as one driver.
+        spread = max(ratios.std(), SMALL_SHARE) / (1 - 1 / ratios.shape[1]) ** 0.5
+        places = np.hstack([places, ratios / spread])
     count = max(min(MOST_TERMS, len(sample) // ROWS_PER_TERM, MOST_CELLS // len(sample)), 1)
     landmarks = evenly(sample.target, LANDMARKS_PER_TERM * count)
     distances = cdist(places, places[landmarks]) * (3 / places.var(axis=0).sum()) ** 0.5 / LENGTH
