@@ -9,8 +9,16 @@ from frontrank.frontiers.stochastic.consensus.splits import LAWS, split
 from frontrank.frontiers.stochastic.truncated import Truncated
 
 
-def in_scipy(law):
-    return stats.gengamma(law.shape / law.power, law.power)
+def density_of(law, u):
+    usual = stats.gengamma.pdf(np.maximum(u, 1e-12), law.shape / law.power, law.power) * (u >= 0)
+    return usual + law.laggards * (stats.norm.pdf(u, law.lag, law.lag / 4) - usual)
+
+
+@pytest.mark.parametrize("name", LAWS)
+def test_moments(name):
+    u, law = np.linspace(0, 25, 50_001), LAWS[name][0]
+    mean, square = (integrate.simpson(density_of(law, u) * u**k, x=u) for k in (1, 2))
+    assert (law.mean, law.deviation) == pytest.approx((mean, (square - mean**2) ** 0.5), rel=1e-3)
 
 
 @pytest.mark.parametrize("name", LAWS)
@@ -18,17 +26,17 @@ def in_scipy(law):
     ("gap", "blur"), [(0.5, 0.01), (0.01, 0.02), (-2, 0.4), (1.1, 0.3), (2, 3)]
 )
 def test_quadrature(name, gap, blur):
-    u = np.linspace(0, 20, 200_001)
-    joint = in_scipy(LAWS[name]).pdf(np.maximum(u, 1e-12)) * stats.norm.pdf(gap, u, blur)
+    u, law = np.linspace(-4, 20, 240_001), LAWS[name][0]
+    joint = density_of(law, u) * stats.norm.pdf(gap, u, blur)
     total, first, second = (integrate.simpson(joint * (gap - u) ** k, x=u) for k in range(3))
-    density, rest, square = laws._given_gap(LAWS[name], float(gap), float(blur**2))
+    density, rest, square = laws._given_gap(law, float(gap), float(blur**2))
     assert density == pytest.approx(total, rel=5e-3)
     assert rest == pytest.approx(first / total, abs=5e-3 * blur)
     assert square == pytest.approx(second / total, rel=1e-2)
 
 
 def test_the_half_normal_maximum_is_that_of_a_skew_normal():
-    rng, law, ratio = np.random.default_rng(0), LAWS["half-normal"], 2.0
+    rng, law, ratio = np.random.default_rng(0), LAWS["half-normal"][0], 2.0
     gaps = stats.zscore(stats.skewnorm.rvs(ratio, size=300, random_state=rng))
     # Our scale is √2 times the usual one.
     angle = np.arctan(1 / (ratio * 2**0.5 * law.deviation))
@@ -42,8 +50,9 @@ def test_the_half_normal_maximum_is_that_of_a_skew_normal():
 
 @pytest.mark.parametrize("name", LAWS)
 def test_the_law_and_the_noise_are_learnt(name):
-    rng, law = np.random.default_rng(1), LAWS[name]
-    u = in_scipy(law).rvs(3000, random_state=rng)
+    rng, law = np.random.default_rng(1), LAWS[name][0]
+    grid = np.linspace(0, 15, 15_001)
+    u = rng.choice(grid, 3000, p=density_of(law, grid) / density_of(law, grid).sum())
     gaps = u + rng.normal(7, 0.2 * law.deviation, 3000)
     found = split(gaps, np.zeros(3000), 12)
     assert [*LAWS][found.law_chances.argmax()] == name

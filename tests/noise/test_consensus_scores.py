@@ -41,6 +41,25 @@ def test_a_bottleneck_is_not_taken_for_noise():
     assert error(scored(X, y), u) < 0.4 * error(formula, u)
 
 
+def test_the_best_mix_may_change_with_size():
+    rng = np.random.default_rng(0)
+    size, mix = rng.uniform(-1, 1, (2, 300))
+    u = np.abs(rng.normal(0, 0.2, 300))
+    X = np.exp((size + 0.4 * size * mix + u)[:, None] + np.outer(mix, [1, -1]))
+    result = scored(X, np.exp(size), "input")
+    assert result.details["shapes"]["shape"][0].endswith("wrinkled")
+    assert error(result, u) < 0.04
+
+
+def test_units_in_two_camps():
+    X, y, _ = farms(400, noise=0.08, scale=0)
+    rng = np.random.default_rng(1)
+    u = np.abs(rng.normal(0.5 * (rng.random(400) < 0.5), 0.1))
+    result = scored(X, y * np.exp(-u))
+    assert error(result, u) < 0.06
+    assert coverage(result.table, np.exp(u)) > 0.85
+
+
 def test_units_and_the_order_of_columns_change_nothing():
     X, Y, _ = mixed_farms("input", 60)
     moved = scored(X.iloc[:, ::-1] * [1e6, 1e-3], Y.iloc[:, ::-1] * 7, "input")
@@ -105,6 +124,32 @@ def test_a_panel_tells_what_lasts_from_noise():
     shuffled = np.random.default_rng(0).permutation(len(y))
     again = scored(X.iloc[shuffled], y.iloc[shuffled], period="year").table
     pd.testing.assert_frame_equal(again, result.table.iloc[shuffled].reset_index(drop=True))
+
+
+@pytest.mark.parametrize("lasts", [True, False])
+def test_a_panel_shows_how_much_inefficiency_lasts(lasts):
+    index = pd.MultiIndex.from_product([range(60), range(8)], names=["farm", "year"])
+    errors, parts = [], []
+    for seed in range(4):
+        X, y, _ = farms(480, seed, scale=0)
+        u = np.abs(np.random.default_rng([seed, 1]).normal(0, 0.3, 480))
+        u = u[index.codes[0]] if lasts else u
+        result = scored(X.set_axis(index), (y * np.exp(-u)).set_axis(index), period="year")
+        (sentence,) = (each for each in result.findings if "inefficiency lasts" in each)
+        errors.append(error(result, u))
+        parts.append(int(sentence.split()[1].rstrip("%")))
+    assert np.mean(parts) > 85 if lasts else np.mean(parts) < 10
+    assert np.mean(errors) < (0.045 if lasts else 0.1)
+
+
+def test_a_pooled_panel_does_not_bend_the_frontier_to_each_unit():
+    X, y, _ = farms(25)
+    index = pd.MultiIndex.from_product([range(25), range(8)], names=["farm", "year"])
+    rng, rows = np.random.default_rng(0), index.codes[0]
+    X = X.iloc[rows].set_axis(index) * rng.lognormal(0, 0.02, (200, 2))
+    y = y.iloc[rows].set_axis(index) * rng.lognormal(0, 0.02, 200)
+    shapes = scored(X, y, period="year", frontier="pooled").details["shapes"]["shape"]
+    assert not shapes.str.endswith("wrinkled").any()
 
 
 def test_bad_harvests_do_not_make_large_farms_look_wasteful():

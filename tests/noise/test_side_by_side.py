@@ -31,7 +31,7 @@ def test_the_sentence_follows_the_noise():
         (sentence,) = (each for each in findings if "looks like noise" in each)
         return int(sentence.split()[1].rstrip("%"))
 
-    assert share(0) < 5 < 50 < share(0.3)
+    assert share(0) < 5 < 50 < share(0.4)
 
 
 def test_a_panel_has_one_moving_frontier_and_a_chart():

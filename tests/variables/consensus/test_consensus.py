@@ -87,6 +87,21 @@ def test_shares_come_near_the_truth(changes):
     assert shares.to_numpy() == pytest.approx(true_importance(scenario), abs=0.07)
 
 
+def test_many_idle_inputs_do_not_add_up():
+    tables = (draw(seed, n=100, irrelevant=20, noise=0.1) for seed in range(6))
+    results = [rank_inputs(X, y) for X, y in tables]
+    shares = [each.table.set_index("input")["share"][["x1", "x2"]].sum() for each in results]
+    returns = [each.details["Returns to scale"]["estimate"][0] for each in results]
+    assert np.mean(shares) > 0.88
+    assert np.mean(returns) == pytest.approx(0.9, abs=0.1)
+
+
+def test_many_small_inputs_do_add_up():
+    tables = (draw(seed, n=100, weights=[0.3] + [0.05] * 12, noise=0.1) for seed in range(4))
+    returns = [rank_inputs(X, y).details["Returns to scale"]["estimate"][0] for X, y in tables]
+    assert np.mean(returns) == pytest.approx(0.9, abs=0.12)
+
+
 def test_score_and_curve_are_in_the_users_units():
     X, y = draw(n=300)
     result = rank_inputs(X, 1000 * y)

@@ -142,7 +142,9 @@ def _try_forms(sample: Sample, walks: Walks, n_jobs: int | None) -> list[Fit]:
 
 def _refitted(ensemble: Ensemble, sample: Sample, n_jobs: int | None) -> Ensemble:
     finalists = ensemble.finalists(FINALISTS if len(sample) > TRIAL_ROWS else SHORT_FINALISTS)
-    found = run_tasks(lambda fit: refit(fit, sample), finalists, n_jobs, "Refitting the best frontiers")
+    found = run_tasks(
+        lambda fit: refit(fit, sample), finalists, n_jobs, "Refitting the best frontiers"
+    )
     return Ensemble([fit for fits in found for fit in fits], ensemble.walks)
 
 

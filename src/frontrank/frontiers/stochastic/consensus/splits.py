@@ -54,7 +54,7 @@ def split(gaps: Floats, doubts: Floats, count: int, absence: float = 0.0) -> Spl
     weighed = evenly(gaps, MOST_WEIGHED_ROWS)
     laws, law_chances = zip(*LAWS.values(), strict=True)
     evidence, shifts, scales, shift_variances = _fit_laws(laws, gaps[weighed], doubts[weighed])
-    angle_chances = (1 - absence) * ANGLE_CHANCES + absence * (ANGLES == ANGLES[-1])
+    angle_chances = (1 - absence) * ANGLE_CHANCES + absence * (ANGLES[-1] == ANGLES)
     weights = np.exp(evidence - evidence.max()) * np.outer(law_chances, angle_chances)
     weights /= weights.sum()
 
