@@ -1,7 +1,7 @@
 # The families on which consensus was designed, so that its figures can come from others. Run them by
 # make study-families ARGS="--configfile config/design_families.yaml"
 families:
-  only: [design, design-tenth]
+  only: [design, design-wide, design-tenth]
   methods: [consensus, log-regression]
   sets:
     design:
@@ -16,7 +16,8 @@ families:
        design-hill, design-hill-noisy, design-hill-sizes, design-hill-cost, design-hill-mix,
        design-hill-long, design-p-hill, design-p-hill-sharp,
        design-synergy, design-synergy-proxies, design-ces-30-sizes,
-       design-trait-exponential, design-trait-synergy, design-cd-wide]
+       design-trait-exponential, design-trait-synergy]
+    design-wide: [design-cd-ten-idle, design-sizes-wide, design-cd-wide, design-cd-wider]
     design-tenth:
       [design-cd-tenth, design-noisy-tenth, design-ces-tenth, design-additive-tenth,
        design-sizes-tenth, design-tight-tenth, design-correlated-tenth, design-outputs-tenth,
@@ -153,6 +154,10 @@ families:
     design-ces-30-sizes: {n: 80, technology: ces, shape: -30, weights: [1, 0.001, 1.0e-07],
       irrelevant: 2, noise: 0.04, input_distribution: lognormal, size_spread: 1.2}
     design-cd-wide: {n: 100, weights: [0.5, 0.3, 0.1], irrelevant: 20, noise: 0.05}
+    design-cd-ten-idle: {n: 60, weights: [0.5, 0.3, 0.1], irrelevant: 10, noise: 0.1}
+    design-cd-wider: {n: 120, weights: [0.5, 0.3, 0.1], irrelevant: 45, noise: 0.1}
+    design-sizes-wide: {n: 100, weights: [0.5, 0.3, 0.1], irrelevant: 12, noise: 0.1,
+      input_distribution: lognormal, input_range: [2, 9], size_spread: 0.9}
     design-trait-exponential: {n: 120, technology: additive, weights: [0.5, 0.27, 0.13],
       irrelevant: 2, noise: 0.06, inefficiency: exponential, inefficiency_scale: 0.3,
       scatter_by_trait: -0.35, followers: [{input: x4, follows: trait, blur: 0.2}]}

@@ -13,12 +13,12 @@ from frontrank.variables.consensus.misfit import Misfit
 
 # An input is weak if its free slope is under so many standard errors, and its share under this.
 WEAK_ERRORS, WEAK_SHARE = 2.0, 0.1
-# The weak inputs keep at least the part of so many. As with James and Stein, two gain nothing.
-SPARED = 2
+# Fewer weak inputs than the first number gain nothing. They keep at least the part of the second.
+MANY, SPARED = 5, 2
 
 
 class Weak(NamedTuple):
-    """`inputs` marks the weak ones, and `factors` correct the slopes of all."""
+    """`inputs` marks the weak ones if they are many, and `factors` correct the slopes of all."""
 
     inputs: Flags
     factors: Floats
@@ -30,7 +30,7 @@ class Weak(NamedTuple):
         covariance = credit.T @ misfit.covariance @ credit
         reach = WEAK_ERRORS * np.sqrt(covariance.diagonal())
         is_weak = (free < reach) & (importance < WEAK_SHARE * importance.sum())
-        if is_weak.sum() <= SPARED:
+        if is_weak.sum() < MANY:
             return cls(np.zeros_like(is_weak), np.ones(len(importance)))
         # To leave out only those that chance has lifted would make the sum too small.
         summed, least = is_weak & (free > -reach), SPARED / is_weak.sum()
