@@ -16,6 +16,8 @@ WALKING_ROWS, PARTNERS, WALKED_INPUTS = 100, 6, 8
 # units: an input that holds back only a few may do so for none in the table.
 LIMIT_DEVIATIONS, UNSEEN_UNITS, LIMIT_DRAWS = 2.0, 1.5, 400
 CLEAR_DEVIATIONS, IDLE_SHARE, IDLE_TURN = 1.5, 0.1, 3
+# Of a weak input's interval, which starts at 0 and so has only one end to miss by, and its limit.
+WEAK_LEVELS = (0.9, 0.975)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +55,9 @@ class Shares:
         rows = np.vstack([_normalised(rows[:posterior]), weak.shares(rows[posterior:])])
         low, high = np.quantile(rows, INTERVAL, axis=0).round(9)
         # A real input among many weak ones is shrunk with them, so only its free draws bound it.
-        # Its interval starts at 0, which leaves all of the chance to the upper end.
-        most = np.quantile(free, INTERVAL[1] - INTERVAL[0], axis=0) * weak.inputs
+        most, utmost = np.quantile(free, WEAK_LEVELS, axis=0) * weak.inputs
         low, high = np.minimum(low, values), np.max([high, most, values], axis=0)
-        limits = np.maximum(share_limits(draws.wary, rng), high)
+        limits = np.max([share_limits(draws.wary, rng), utmost, high], axis=0)
         return cls(values, float(mean.sum()), rows, low, high, limits, is_clear)
 
 
