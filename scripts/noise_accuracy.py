@@ -27,12 +27,21 @@ DESIGNS: dict[str, dict[str, Any]] = {
     "stoned, 100": {"rows": 100, "model": "stoned"},
     "consensus, 100, context": {"rows": 100, "model": "consensus", "has_context": True},
     "consensus, 30 × 5 years": {"rows": 150, "model": "consensus", "is_panel": True},
+    **{
+        f"{model}, 30 × 5 years, passing": {
+            "rows": 150,
+            "model": model,
+            "is_panel": True,
+            "lasts": False,
+        }
+        for model in ("sfa", "consensus")
+    },
 } | {
     f"{model}, 100, other law: {law}": {"rows": 100, "model": model, "law": law}
     for law in ("log-normal", "two camps")
     for model in ("sfa", "consensus")
 }
-# On a scale of 1. No model knows the last two.
+# On a scale of 1. No model knows the second, and only consensus has laws like the third.
 LAWS = {
     "half-normal": lambda rng, rows: np.abs(rng.normal(size=rows)),
     "log-normal": lambda rng, rows: rng.lognormal(-0.5, 0.7, rows),
@@ -47,6 +56,7 @@ def run(
     model: str = "sfa",
     has_context: bool = False,
     is_panel: bool = False,
+    lasts: bool = True,
     law: str = "half-normal",
     swing: float = 0.0,
     **options: Any,
@@ -61,7 +71,7 @@ def run(
     u = scale * LAWS[law](rng, rows) * np.exp(0.3 * context * has_context)
     if is_panel:
         X.index = pd.MultiIndex.from_product([range(rows // YEARS), range(YEARS)], names=[*"it"])
-        u, options["period"] = u[: rows // YEARS].repeat(YEARS), "t"
+        u, options["period"] = u[: rows // YEARS].repeat(YEARS) if lasts else u, "t"
     if swing:
         X[:] = X.to_numpy()[::YEARS].repeat(YEARS, axis=0)
     if has_context:
@@ -87,7 +97,7 @@ def main(replications: int, word: str) -> None:
     for name, design in DESIGNS.items():
         if word not in name:
             continue
-        nulls = 0 if {"law", "swing"} & {*design} or "consensus" in name else replications
+        nulls = 0 if {"law", "swing", "lasts"} & {*design} or "consensus" in name else replications
         null, real = (
             pd.DataFrame([run(seed, scale, **design) for seed in range(count)]).mean()
             for scale, count in ((0.0, nulls), (0.3, replications // 4))
