@@ -1,4 +1,4 @@
-"""Solve the SVF dual along a path of (C, ε), each solution starting from the one before.
+"""Minimise the SVF dual for one C and ε.
 
 With b = (α − δ) / C and s = Σ b over a set's members, the set's weight is C·max(s, 0), and the dual
 is ½ Σ multiplicity·max(s, 0)² plus the piecewise linear terms of `targets`. Its gradient is the
@@ -10,15 +10,13 @@ coarse part on a binary grid, whose sums are exact, and a fine remainder.
 
 import numpy as np
 
-from frontrank.core.arrays import Floats, Ints
+from frontrank.core.arrays import Floats
 from frontrank.frontiers.svf.bits import ONE
-from frontrank.frontiers.svf.compiling import allocating_step, kernel, step, whole
-from frontrank.frontiers.svf.factor import aligned_rows
-from frontrank.frontiers.svf.merging import SetTree, covered_cells
+from frontrank.frontiers.svf.compiling import step
+from frontrank.frontiers.svf.merging import SetTree
 from frontrank.frontiers.svf.newton_step import (
     ActiveSet,
     WorkingSet,
-    empty_active_set,
     forget_hessian,
     newton_step,
 )
@@ -30,14 +28,8 @@ from frontrank.frontiers.svf.set_passes import (
     sum_at,
     sum_sets,
     update_hessian,
-    widened,
 )
 from frontrank.frontiers.svf.targets import (
-    CellOutputs,
-    Targets,
-    by_cell,
-    pays_least,
-    set_targets,
     violation,
 )
 
@@ -45,116 +37,13 @@ from frontrank.frontiers.svf.targets import (
 TOLERANCE = 1e-10
 MOST_ITERATIONS = 500
 COARSE_GRID = 2.0**36
-# Up to this many cells, the working set takes all at once.
-FEW_CELLS = 256
-# Newton's method needs few steps from the solution at a C that is this much smaller.
-LARGEST_RISE = 100.0
 # A Newton step takes about as long as this many of its pivots.
 PIVOTS_PER_STEP = 6
 OPTIMAL, FAILED, NEEDS_ROOM = range(3)
 
 
-@kernel
-def solve_path(
-    tree: SetTree,
-    occupied: Ints,
-    cell_of_unit: Ints,
-    output: Floats,
-    rising: Ints,
-    penalties: Floats,
-    margins: Floats,
-) -> tuple[Floats, Ints]:
-    """Solve for rising `penalties` (C) and `margins` (ε); `rising` orders the units by output.
-
-    Returns the positive Σ(α − δ) of each distinct solution (solutions, sets), and each setting's
-    row in that (penalties, margins), −1 if it failed. A single setting gets its negative sums too.
-    """
-    outputs, n_cells, n_settings = (
-        by_cell(occupied, cell_of_unit, output, rising),
-        len(occupied),
-        len(penalties) * len(margins),
-    )
-    points = _origin(n_cells, len(tree.parent)), _origin(n_cells, len(tree.parent))
-    working, active = _empty_working_set(outputs), empty_active_set(whole(0))
-    derivatives = widened(tree, aligned_rows(whole(1), n_cells)[0], working.slot_of_cell)
-    set_sums, n_solved = np.empty((n_settings, len(tree.node_of_set))), 0
-    scratch = np.empty((len(tree.node_of_set), 3))
-    solution_of = np.zeros((len(penalties), len(margins)), np.int64)
-    # For each ε: the duals at the last C, the work that the step from the last ε took, and whether
-    # its solution holds for every larger C.
-    last_duals = np.zeros((len(margins) * n_cells, 2))
-    work, is_final = np.zeros(len(margins), np.int64), np.zeros(len(margins), np.int64)
-    size = max(output[rising[-1]], 0.0)
-    # A cold start is easy near the weight that spreads the largest output over all cells.
-    C, row = size / covered_cells(tree.multiplicity) if size else np.inf, 0
-    current = 0  # one of `points` is the iterate, and the other is for trials
-    while row < len(penalties):
-        is_stepping_stone = penalties[row] > LARGEST_RISE * C > 0.0
-        C, restart = C * LARGEST_RISE / 2 if is_stepping_stone else penalties[row], True
-        for column in range(1 if is_stepping_stone else len(margins)):
-            if is_final[column]:
-                solution_of[row, column], restart = solution_of[row - 1, column], True
-                continue
-            last = last_duals[column * n_cells : (column + 1) * n_cells]
-            set_targets(working.targets, outputs, C, margins[column])
-            # Stay at the last ε, unless that has been much dearer than to start from the last C.
-            restart |= work[column] > 2 * work[0]
-            outcome, spent = NEEDS_ROOM, 0
-            while outcome == NEEDS_ROOM:
-                outcome, taken, current = _minimise(
-                    tree,
-                    working,
-                    derivatives,
-                    active,
-                    points,
-                    scratch,
-                    current,
-                    last,
-                    restart and not spent,
-                    size / C,
-                )
-                spent += taken
-                if outcome == NEEDS_ROOM:
-                    derivatives = widened(tree, derivatives.fitted, working.slot_of_cell)
-                    active = empty_active_set(len(derivatives.half_hessian))
-            if column == 0 or not restart:
-                work[column] = spent
-            restart = False
-            if is_stepping_stone:
-                continue
-            solution_of[row, column] = n_solved if outcome == OPTIMAL else -1
-            if outcome == OPTIMAL:
-                _write_sums(tree, points[current], C, n_settings == 1, set_sums[n_solved])
-                n_solved += 1
-                is_final[column] = pays_least(
-                    outputs, derivatives.fitted, C, margins[column], TOLERANCE * size
-                )
-        row += not is_stepping_stone
-    return set_sums[:n_solved], solution_of
-
-
-@allocating_step
-def _empty_working_set(outputs: CellOutputs) -> WorkingSet:
-    n_cells = len(outputs.floor)
-    lists = np.zeros((5, n_cells), np.int64)
-    for cell in range(n_cells):
-        lists[0, cell] = -1
-    targets = Targets(np.zeros(len(outputs.values) + 2 * n_cells), lists[3], lists[4])
-    working = WorkingSet(
-        targets, lists[0], np.zeros(n_cells, np.uint32), lists[2], np.zeros(n_cells)
-    )
-    return working
-
-
-@allocating_step
-def _origin(n_cells: int, n_nodes: int) -> Point:
-    n_words = n_nodes // 64 + 1
-    sums = np.zeros((64 * n_words, 2))
-    return Point(np.zeros((n_cells, 2)), sums, np.zeros(n_words, np.uint64))
-
-
 @step
-def _minimise(
+def minimise(
     tree: SetTree,
     working: WorkingSet,
     derivatives: Derivatives,
@@ -201,21 +90,9 @@ def _minimise(
                 sum_sets(tree, trial)
         find_gradient(tree, trial, derivatives)
         current = 1 - current
-    _advance(points[current].duals, working, 0.0, last)
+    for cell in range(len(last)):
+        last[cell, 0], last[cell, 1] = point.duals[cell, 0], point.duals[cell, 1]
     return OPTIMAL if worst <= tolerance else FAILED, work, current
-
-
-@step
-def _write_sums(tree: SetTree, point: Point, C: float, negative_too: bool, weights: Floats) -> None:
-    for each in range(len(weights)):
-        weights[each] = 0.0
-    for each in range(len(weights) if negative_too else 0):
-        weights[each] = C * sum_at(point, tree.node_of_set[each])
-    for word in range(len(point.positive)):
-        bits = point.positive[word]
-        while bits:
-            node, bits = node_at(word, bits), bits & (bits - ONE)
-            weights[tree.set_of_node[node]] = C * sum_at(point, node)
 
 
 @step
@@ -227,8 +104,8 @@ def _check_cells(
     for cell in range(len(duals)):
         place = _place_of(duals[cell, 0], duals[cell, 1], targets.top_kink[cell])
         miss = abs(violation(targets, cell, place, fitted[cell]))
-        worst = max(worst, miss) if miss < np.inf else np.inf
-        if working.slot_of_cell[cell] < 0 and (miss > tolerance or len(duals) <= FEW_CELLS):
+        worst = max(worst, miss if miss < np.inf else np.inf)
+        if working.slot_of_cell[cell] < 0 and miss > tolerance:
             working.slot_of_cell[cell], working.cell[n_slots] = n_slots, cell
             n_slots += 1
         if working.slot_of_cell[cell] >= 0:

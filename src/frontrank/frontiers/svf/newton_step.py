@@ -22,7 +22,7 @@ from frontrank.frontiers.svf.factor import (
     solve,
 )
 from frontrank.frontiers.svf.set_passes import Derivatives
-from frontrank.frontiers.svf.targets import Targets, violation
+from frontrank.frontiers.svf.targets import CellOutputs, Targets, violation
 from frontrank.solvers.simplex.basis import LINE
 from frontrank.solvers.simplex.lanes import lanes, store
 
@@ -30,6 +30,8 @@ from frontrank.solvers.simplex.lanes import lanes, store
 RELATIVE_RIDGE = 1e-14
 # Pricing costs more than a pivot, so it frees several variables that are violated nearly as much.
 MOST_FREED, NEARLY = 8, 0.3
+# Up to this many cells, the working set takes all at once.
+FEW_CELLS = 256
 
 
 class WorkingSet(NamedTuple):
@@ -56,6 +58,16 @@ class ActiveSet(NamedTuple):
     reached: Floats  # (slots,), the frontier now, for the free variables
     direction: Floats  # (slots,), by position
     to_kink: Floats  # (slots,), by position: the step length at which the next kink is met
+
+
+@allocating_step
+def first_working_set(outputs: CellOutputs) -> WorkingSet:
+    n_cells = len(outputs.floor)
+    lists, cells = np.zeros((4, n_cells), np.int64), np.zeros(n_cells, np.uint32)
+    for cell in range(n_cells):
+        cells[cell], lists[0, cell] = cell, cell if n_cells <= FEW_CELLS else -1
+    targets = Targets(np.zeros(len(outputs.values) + 2 * n_cells), lists[1], lists[2])
+    return WorkingSet(targets, lists[0], cells, lists[3], np.zeros(n_cells))
 
 
 @allocating_step

@@ -49,6 +49,12 @@ class Derivatives(NamedTuple):
     included: Words  # (node words,): the sets that the Hessian holds
 
 
+@allocating_step
+def origin(tree: SetTree, n_cells: int) -> Point:
+    n_words = len(tree.is_set)
+    return Point(np.zeros((n_cells, 2)), np.zeros((64 * n_words, 2)), np.zeros(n_words, np.uint64))
+
+
 @step
 def sum_at(point: Point, node: int | np.uint64) -> float:
     return point.sums[node, 0] + point.sums[node, 1]
@@ -155,7 +161,7 @@ def widened(tree: SetTree, fitted: Floats, slot_of_cell: Ints) -> Derivatives:
         n_slots += slot >= 0
     n_words = (n_slots + 63) // 64
     slots_of_node = np.zeros((len(tree.parent), n_words), np.uint64)
-    for node in range(1, len(tree.parent) if n_slots else 0):
+    for node in range(1, len(tree.parent)):
         for word in range(n_words):
             slots_of_node[node, word] = slots_of_node[tree.parent[node], word]
         slot = slot_of_cell[tree.member[node]]

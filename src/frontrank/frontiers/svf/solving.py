@@ -3,8 +3,8 @@
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.svf.dual import solve_path
 from frontrank.frontiers.svf.model import MergedModel
+from frontrank.frontiers.svf.path import solve_path
 
 
 def solve(
