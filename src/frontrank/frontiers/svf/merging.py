@@ -11,6 +11,7 @@ import numpy as np
 from frontrank.core.arrays import Floats, Ints
 from frontrank.frontiers.svf.bits import ONE, Indices, Words, bit_count, lowest_bit
 from frontrank.frontiers.svf.compiling import allocating_step, inlined_step, step, whole
+from frontrank.solvers.simplex.basis import LINE
 
 SOURCE, TARGET, FIRST, LAST = range(4)
 HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -42,7 +43,8 @@ class Sets(NamedTuple):
 class SetTree(NamedTuple):
     """Each node is its parent plus one member, so a sum over every set costs one pass.
 
-    Parents come before children. Nodes that only bridge two sets have multiplicity 0.
+    Parents come before children. Nodes that only bridge two sets have multiplicity 0, as have those
+    that fill the last line after the root.
     """
 
     parent: Indices  # (nodes,)
@@ -227,7 +229,8 @@ def set_tree(multiplicity: Floats, sets: Sets) -> SetTree:
             next_node[size + 1] += 1
     for size in range(1, len(next_node)):
         next_node[size] += next_node[size - 1]
-    parent, member = np.zeros(next_node[-1], np.uint32), np.zeros(next_node[-1], np.uint32)
+    n_nodes = 1 + (next_node[-1] + LINE) // LINE * LINE
+    parent, member = np.zeros(n_nodes, np.uint32), np.zeros(n_nodes, np.uint32)
     node_of_set, by_node = np.zeros(n_sets, np.uint32), np.zeros(len(parent))
     set_of_node, is_set = (
         np.zeros(len(parent), np.uint32),

@@ -64,8 +64,10 @@ def sum_at(point: Point, node: int | np.uint64) -> float:
 def sum_sets(tree: SetTree, point: Point) -> None:
     """Fill in the rest of `point` from its duals."""
     duals, sums, positive = point
-    for node in range(np.uint64(1), np.uint64(len(tree.parent))):
-        add_pairs(sums, node, tree.parent[node], duals, tree.member[node])
+    for line in range(len(tree.parent) // LINE):
+        for lane in range(LINE):
+            node = np.uint64(1 + LINE * line + lane)
+            add_pairs(sums, node, tree.parent[node], duals, tree.member[node])
     for word in range(len(positive)):
         bits = np.uint64(0)
         for bit in range(0, 64, LINE):

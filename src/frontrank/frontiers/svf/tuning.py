@@ -83,16 +83,29 @@ def tune(
 
     The knots span `span`, or else each split's training rows, as in the authors' code.
     """
+    first = inputs[splits[0].train]
     if search.d is None:
-        training = inputs[splits[0].train]
-        d_tried = _affordable_d(training, training if span is None else span, len(inputs))
+        d_tried, finest = _affordable_d(first, first if span is None else span, len(inputs))
     else:
-        d_tried = search.d.tolist()
+        d_tried, finest = search.d.tolist(), None
+
+    def test_errors(task: tuple[int, int]) -> Floats:
+        d, (train, test) = task[0], splits[task[1]]
+        training, points, errors = inputs.take(train, axis=0), inputs.take(test, axis=0), []
+        model = (task == tasks[0] and finest) or merge(
+            training, training if span is None else span, d
+        )
+        for output in outputs.T:
+            misses = path_predictions(
+                model, output[train], search.C, search.epsilon, points, search.solver
+            )
+            misses -= output[test]
+            errors.append(np.square(misses, out=misses).sum(axis=2))
+        return sum(errors[1:], errors[0]) / len(test)
+
     # The finest grid goes first: it takes longest, and it is the one that may be refused.
-    tasks = [(d, split) for d in reversed(d_tried) for split in splits]
-    by_task = run_tasks(
-        lambda task: _test_errors(inputs, outputs, *task, search, span), tasks, n_jobs, "Tuning SVF"
-    )
+    tasks = [(d, split) for d in reversed(d_tried) for split in range(len(splits))]
+    by_task = run_tasks(test_errors, tasks, n_jobs, "Tuning SVF")
     errors = np.reshape(by_task, (len(d_tried), len(splits), *by_task[0].shape))[::-1].mean(axis=1)
     d, C, epsilon = first_best(np.sqrt(errors), np.abs(outputs).max())
     return Tuning(
@@ -123,23 +136,14 @@ def path_predictions(
     return sum_below(model.grid, model.diagram, set_sums, points)[solution_of]
 
 
-def _test_errors(
-    inputs: Floats, outputs: Floats, d: int, split: Split, search: Search, span: Floats | None
-) -> Floats:
-    training, test = inputs.take(split.train, axis=0), inputs.take(split.test, axis=0)
-    model, errors = merge(training, training if span is None else span, d), np.zeros(1)
-    for output in outputs.T:
-        misses = path_predictions(
-            model, output[split.train], search.C, search.epsilon, test, search.solver
-        )
-        misses -= output[split.test]
-        errors = errors + np.square(misses, out=misses).sum(axis=2)
-    return errors / len(test)
+def _affordable_d(
+    training: Floats, span: Floats, n_units: int
+) -> tuple[list[int], MergedModel | None]:
+    """The paper's tenths of n; where n is past the budget, tenths of the finest d within it.
 
-
-def _affordable_d(training: Floats, span: Floats, n_units: int) -> list[int]:
-    """The paper's tenths of n; where n is past the budget, tenths of the finest d within it."""
-    finest = n_units
-    if not merge_within(TUNING_BUDGET, training, span, finest):
+    Also returns the model of d = n, if that is within it.
+    """
+    finest, model = n_units, merge_within(TUNING_BUDGET, training, span, n_units)
+    if not model:
         finest = finest_fitting(TUNING_BUDGET, training, span, finest - 1)
-    return sorted({max(1, round(tenth * finest / 10)) for tenth in range(1, 11)})
+    return sorted({max(1, round(tenth * finest / 10)) for tenth in range(1, 11)}), model
