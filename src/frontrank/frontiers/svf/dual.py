@@ -100,17 +100,17 @@ def _check_cells(
     point: Point, fitted: Floats, tolerance: float, working: WorkingSet, n_slots: int
 ) -> tuple[float, int]:
     """Add violated cells to the working set. Returns the largest violation and the set's size."""
-    duals, targets, worst = point.duals, working.targets, 0.0
+    duals, targets, worst, is_finite = point.duals, working.targets, 0.0, True
     for cell in range(len(duals)):
         place = _place_of(duals[cell, 0], duals[cell, 1], targets.top_kink[cell])
         miss = abs(violation(targets, cell, place, fitted[cell]))
-        worst = max(worst, miss if miss < np.inf else np.inf)
+        worst, is_finite = max(worst, miss), is_finite & (miss < np.inf)
         if working.slot_of_cell[cell] < 0 and miss > tolerance:
             working.slot_of_cell[cell], working.cell[n_slots] = n_slots, cell
             n_slots += 1
         if working.slot_of_cell[cell] >= 0:
             working.place[working.slot_of_cell[cell]] = place
-    return worst, n_slots
+    return worst if is_finite else np.inf, n_slots
 
 
 @step
@@ -168,7 +168,7 @@ def _step_length(
         intercept, curvature = -2.0 * decrease, 2.0 * decrease
         for each in range(n_rising):
             old, change = rising[each, 0], rising[each, 1]
-            slope = rising[each, 2] if old + length * change > 0.0 else 0.0
+            slope = rising[each, 2] * (old + length * change > 0.0)
             intercept, curvature = intercept + slope * old, curvature + slope * change
         if not -intercept / curvature < length:
             break
