@@ -42,7 +42,10 @@ def solve_published(phi, y, C, epsilon):
 
 
 def tuning(n, settings_per_d):
-    """PIQP keeps its default tolerances, and is not charged for the features or predictions."""
+    """We pay for all of `fit`: the exact test errors of all 420 settings, and the final frontier.
+
+    PIQP solves each setting afresh at its default tolerances, and pays for nothing else.
+    """
     X, y = table(n)
     ours = cpu_seconds(lambda: fr.SVFCV(n_jobs=1).fit(X, y), repeats=9)
     rng = np.random.default_rng(0)

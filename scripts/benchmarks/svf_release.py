@@ -19,6 +19,7 @@ from sklearn.model_selection import KFold, ShuffleSplit
 import frontrank as fr
 
 HOLDOUT = ShuffleSplit(1, test_size=0.2, random_state=0)
+STUDY_SIZES = [15, 20, 30, 80] + [50] * 7
 RANKERS = ["svf-pseudosamples", "svf-dov", "svf-pfi", "svf-br", "fdh-pseudosamples", "fdh-pfi"]
 
 
@@ -28,8 +29,8 @@ def uniform(n, m, seed=0):
     return X, X[:, 0] ** 0.6 * X[:, 1] ** 0.3 * np.exp(-np.abs(rng.normal(0, 0.4, n)))
 
 
-def sized(n, m):
-    rng = np.random.default_rng(0)
+def sized(n, m, seed=0):
+    rng = np.random.default_rng(seed)
     logs = rng.normal(size=(n, 1)) + 0.4 * rng.normal(size=(n, m))
     y = np.exp(logs @ np.linspace(0.3, 0.05, m) - np.abs(rng.normal(0, 0.2, n)))
     return np.exp(logs), y / y.std()
@@ -43,11 +44,15 @@ def jobs():
     rank = partial(fr.rank_inputs, n_jobs=1)
     yield "Tuning, ten tables of 50 × 3", tuning([uniform(50, 3, k) for k in range(10)], HOLDOUT)
     yield "SVFCV, five folds, 300 × 5 of skewed sizes", tuning([sized(300, 5)], KFold(5))
+    yield "The same, three more tables", tuning([sized(300, 5, k) for k in (1, 2, 3)], KFold(5))
     for n, m, finest in [(300, 5, 8), (300, 5, 16), (1000, 8, 2), (1000, 8, 4)]:
         steps = sorted({max(1, round(tenth * finest / 10)) for tenth in range(1, 11)})
         yield f"Tuning, {n:,} × {m}, up to d = {finest}", tuning([uniform(n, m)], HOLDOUT, steps)
     published = {"procedure": "published"} if "procedure" in rank.func.__doc__ else {}
     yield "svf-br as published, 50 × 3", partial(rank, *uniform(50, 3), "svf-br", **published)
+    study = [uniform(n, 3, seed) for seed, n in enumerate(STUDY_SIZES, start=1)]
+    resampling = partial(rank, method="svf-br", scale=False, **published)
+    yield "The same, at the study's eleven sizes", lambda: [resampling(*each) for each in study]
     yield "svf-br, 200 × 5, 20 resamples", partial(rank, *sized(200, 5), "svf-br", resamples=20)
     for method in RANKERS:
         for n, m in [(30, 3), (80, 3), (100, 8)][: 2 if method == "svf-br" else 3]:
