@@ -23,8 +23,8 @@ def forecast_tasks(study: dict[str, Any]) -> Iterator[Task]:
     alone = study["options"] | {"compare": False, "comparators": None}
     recovery, replications = study["recovery"], study["replications"]
     for cases, options, count, seconds in [
-        (study["compared"], compared, replications, 20),
-        (recovery["series"], alone, recovery["multiple"] * replications, 10),
+        (study["compared"], compared, replications, 8),
+        (recovery["series"], alone, recovery["multiple"] * replications, 3),
     ]:
         for name, series in cases.items():
             if series:
