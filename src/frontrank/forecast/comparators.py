@@ -1,8 +1,8 @@
 """The paper's five comparators. Each ranks the series by their likeness to the target."""
 
 import os
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 
 import numpy as np
 from dtaidistance import dtw
@@ -20,14 +20,17 @@ WARP_SHARE, MOST_WARP = 0.1, 500  # how far warping may shift a period
 
 
 def comparator_ranks(
-    training: Training, methods: Sequence[str], resnet: str | os.PathLike[str] | None
+    training: Training,
+    methods: Sequence[str],
+    resnet: str | os.PathLike[str] | None,
+    n_jobs: int | None = 1,
 ) -> dict[str, Ints]:
     likeness = Likeness(training.levels, training.target, resnet)
-    measures = {
+    measures: dict[str, Callable[[], Floats]] = {
         "pearson": likeness.correlation,
         "image-mse": likeness.pixels,
         "dtw": likeness.warping,
-        "img2vec": likeness.embedding,
+        "img2vec": partial(likeness.embedding, n_jobs),
     }
     needed = measures if "ensemble" in methods else methods
     ranks = {name: competition_ranks(measures[name]()) for name in needed}
@@ -74,8 +77,8 @@ class Likeness:
         ]
         return -np.array(distances)
 
-    def embedding(self) -> Floats:
-        vectors = embed(load_resnet(self._resnet), self._pictures)
+    def embedding(self, n_jobs: int | None = 1) -> Floats:
+        vectors = embed(load_resnet(self._resnet), self._pictures, n_jobs)
         directions = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         return directions @ directions[self._target]
 

@@ -19,7 +19,7 @@ from frontrank.forecast.series import Series, as_series
 from frontrank.forecast.windows import Prepared, prepare, usual_window
 from frontrank.output.document import Table
 
-EXTRA = ("jax", "xgboost", "dtaidistance", "huggingface_hub", "safetensors")
+EXTRA = ("xgboost", "dtaidistance", "huggingface_hub", "safetensors")
 
 
 @with_any_options(ForecastOptions)
@@ -64,7 +64,7 @@ def select_forecast_features(frame: Any, *, options: ForecastOptions) -> Forecas
     if comparators:
         from frontrank.forecast.comparators import comparator_ranks
 
-        rivals = comparator_ranks(prepared.training, comparators, options.resnet)
+        rivals = comparator_ranks(prepared.training, comparators, options.resnet, n_jobs)
     models = Models(prepared.training, options.epochs, rng, n_jobs)
     importances = models.importances(options.repetitions)
     ranked = rank_features(importances, keep)

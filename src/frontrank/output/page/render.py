@@ -19,7 +19,7 @@ from frontrank.output.page.tables import page_table
 from frontrank.output.svg import as_svg
 from frontrank.output.text import data_facts, setting_text, without_controls
 
-LIBRARIES = ("numpy", "pandas", "numba", "scipy", "highspy", "piqp", "gurobipy", "jax", "xgboost")
+LIBRARIES = ("numpy", "pandas", "numba", "scipy", "highspy", "piqp", "gurobipy", "xgboost")
 
 
 def render_report(
