@@ -19,7 +19,7 @@ from frontrank.frontiers.stochastic.consensus.splits import evenly
 
 MOST_TERMS, ROWS_PER_TERM, LANDMARKS_PER_TERM = 48, 3, 3
 # A long table gets fewer terms, so that they have at most so many entries in all.
-MOST_CELLS = 2_500_000
+MOST_CELLS = 1_000_000
 # The process's length scale, in root mean square distances of a row from the centre.
 LENGTH = 2.0
 # Its standard deviation, in those of the gaps.
