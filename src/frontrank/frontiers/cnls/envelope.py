@@ -40,6 +40,7 @@ class CappedEnvelope:
         self._units = Units(
             _with_one(inputs),
             np.full(n_units, np.nan),
+            points is inputs,
             extremes,
             np.empty(n_units, np.int64),
             np.empty(n_units, np.int64),

@@ -30,6 +30,7 @@ class Units(NamedTuple):
 
     inputs: Floats  # (units, p): then a 1
     heights: Floats  # (units,)
+    are_points: bool
     extremes: Floats  # (2, w + 1): the least and the most of each input, then of the heights
     candidates: Ints  # (units,): at the front
     places: Ints  # (units,): among the candidates, or −1
@@ -68,11 +69,30 @@ def solve_points(
     Units whose `depths` (units,) exceed `deep` are no candidates. `vectors` (3, p) is scratch.
     """
     count = _list_candidates(units, depths, deep)
-    for point in range(len(points.inputs)):
-        basis, plane = points.bases[point], points.planes[point]
-        if points.rooms[point] < 0 or _is_outdated(basis, plane, caps, is_moved, len(depths)):
-            _solve_point(units, count, deep, points, point, caps, vectors)
-        points.floors[point] = points.peer_heights[point] - row_times(points.overuse, point, caps)
+    # Where the points are the units, candidates go first: each that proves deep leaves the table.
+    for is_early in (True, False):
+        for point in range(len(points.inputs)):
+            if is_early != (units.are_points and depths[point] <= deep):
+                continue
+            basis, plane = points.bases[point], points.planes[point]
+            if points.rooms[point] < 0 or _is_outdated(basis, plane, caps, is_moved, len(depths)):
+                _solve_point(units, count, deep, points, point, caps, vectors)
+            floor = points.peer_heights[point] - row_times(points.overuse, point, caps)
+            points.floors[point] = floor
+            if is_early and floor - units.heights[point] > deep:
+                count -= 1
+                _strike(units, point, count)
+
+
+@step
+def _strike(units: Units, unit: int, last: int) -> None:
+    """The candidate at the place `last` takes that of `unit`."""
+    table, place, moving = units.table, units.places[unit], units.candidates[last]
+    for row in range(table.shape[1]):
+        table[place // BLOCK, row, place % BLOCK] = table[last // BLOCK, row, last % BLOCK]
+    table[last // BLOCK, -1, last % BLOCK] = -np.inf
+    units.candidates[place], units.places[moving] = moving, place
+    units.places[unit] = -1
 
 
 @step
