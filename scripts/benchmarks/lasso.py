@@ -1,11 +1,14 @@
 """The LASSO path against the full model in a general solver, and at large sizes.
 
-pyStoNED is timed if it is installed. It is only ever run locally, with Ipopt.
+pyStoNED is timed if it is installed. It is only ever run locally, with Ipopt. Give the Python of
+an environment that holds release 0.1.0 to compare with that.
 """
 
 import contextlib
 import io
+import os
 import shutil
+import subprocess
 import sys
 import time
 from importlib.util import find_spec
@@ -23,6 +26,24 @@ from frontrank.variables.lasso.path import SOLVERS
 # The general solver needs seconds for each λ under the group penalty, so it gets a sample of them.
 EVERY = {"l1": 1, "group": 15}
 TABLE2_REPLICATIONS = 5
+# Units, inputs and penalty; and a time, or how many times as fast as 0.1.0 it must be.
+TARGETS = {
+    (100, 9, "group"): "",
+    (3000, 10, "group"): "8×",
+    (20_000, 10, "group"): "30 s",
+    (1000, 20, "l1"): "8×",
+}
+# Three inputs matter. It prints CPU seconds, and runs in either release.
+ON_ONE_CORE = """
+import time, numpy as np, frontrank as fr
+for shape in (70, 3), ({}, {}):
+    rng = np.random.default_rng(0)
+    X = rng.uniform(1, 10, shape)
+    y = (X[:, :3] ** [0.4, 0.3, 0.2]).prod(axis=1) * np.exp(-abs(rng.normal(0, 0.3, len(X))))
+    start = time.process_time()
+    fr.lasso_path(X, y, penalty="{}", n_jobs=1)
+print(time.process_time() - start)
+"""
 
 
 def table(units, width):
@@ -96,6 +117,18 @@ def whole_calls():
             yield f"rank_inputs, {method}, n = {units:,}, m = 9", "", f"{elapsed:.3g} s", "", ""
 
 
+def against_release(python):
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    for case, target in TARGETS.items():
+        code, peer, ratio = ON_ONE_CORE.format(*case), "", ""
+        ours = float(subprocess.check_output([sys.executable, "-c", code], env=environment))
+        if python and not target.endswith("s"):
+            theirs = float(subprocess.check_output([python, "-I", "-c", code], env=environment))
+            peer, ratio = f"0.1.0 {theirs:.3g} s", f"{theirs / ours:.1f}×"
+        job = "lasso_path, n = {:,}, m = {}, {}, on one core".format(*case)
+        yield job, target, f"{ours:.3g} s", peer, ratio
+
+
 def table2():
     def run():
         for dimension in lasso_published.TABLE2:
@@ -108,7 +141,7 @@ def table2():
     return job, "300 s on two", f"{elapsed:.3g} s", "", ""
 
 
-def main():
+def main(python=None):
     for penalty in SOLVERS:
         in_own_process(20, 3, penalty, 0)  # compiles the kernels
     rows = [
@@ -118,6 +151,7 @@ def main():
         in_own_process(5000, 10, "group", 3),
         *against_peers("group"),
         *against_peers("l1"),
+        *against_release(python),
         *whole_calls(),
         table2(),
     ]
@@ -125,8 +159,8 @@ def main():
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
+    if len(sys.argv) > 2:
         units, width, penalty, k = sys.argv[1:]
         fr.lasso_path(*table(int(units), int(width)), penalty, k=int(k) or None)
     else:
-        main()
+        main(*sys.argv[1:])

@@ -120,8 +120,8 @@ def test_an_input_is_kept_even_where_a_flat_frontier_predicts_best(penalty):
     )
     steps = result.details["path"]
     assert steps["inputs"][steps["cv_error"].idxmin()] == 0
-    assert result.selected
-    assert "evidence for this choice is weak" in " ".join(result.findings)
+    assert sorted(result.selected) == ["inflation", "unemployment"]
+    assert "too weak to drop any input" in " ".join(result.findings)
 
 
 def test_the_path_goes_on_until_an_input_enters():
@@ -129,7 +129,7 @@ def test_the_path_goes_on_until_an_input_enters():
     X[:2, 1] = -1
     y = np.append([0.99, 1.0], np.linspace(0.1, 0.9, 18))
     result = fr.lasso_path(X, y, n_lambdas=5)
-    assert result.selected == ["x1"]
+    assert set(result.table["input"][result.table["selected"]]) == {"x1"}
 
 
 def test_the_order_of_the_rows_does_not_matter(farms, default):

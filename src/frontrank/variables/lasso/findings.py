@@ -16,19 +16,19 @@ def describe(
     inputs: pd.DataFrame,
     scores: pd.DataFrame,
     steps: pd.DataFrame,
-    strength: float,
+    strength: float | None,
     k: int | None,
 ) -> list[str]:
+    """`strength` is the chosen λ, or None where the data gave no ground for a choice."""
     return [
-        *_selection(design.data.output_names[0], inputs, steps, k),
-        *_validation(steps, strength),
+        *_selection(design.data.output_names[0], inputs, steps, strength, k),
         *_odd_columns(design),
         *_scores(scores, inputs["selected"].all()),
     ]
 
 
 def _selection(
-    output: str, inputs: pd.DataFrame, steps: pd.DataFrame, k: int | None
+    output: str, inputs: pd.DataFrame, steps: pd.DataFrame, strength: float | None, k: int | None
 ) -> Iterator[str]:
     kept, dropped = inputs["input"][inputs["selected"]], inputs["input"][~inputs["selected"]]
     dropping = f" and drops {listing(dropped)}" if len(dropped) else ""
@@ -39,22 +39,18 @@ def _selection(
             "So all choices of inputs give the same scores, and the LASSO cannot tell them apart. "
             "Check that more of each input should give more output."
         )
+    elif strength is None:
+        yield Caution(
+            "The evidence is too weak to drop any input: a flat frontier, with none, predicted "
+            f"unseen units as well as a selection did. Check the largest {output}, since one value "
+            "far above the rest can have that effect."
+        )
     elif (inputs["selected"] != (inputs["weight"] > 0)).any():
         yield f"No λ on the path keeps exactly {k} of the inputs, so their ranks decided."
     elif inputs["rank"][dropped.index].min() < inputs["rank"][kept.index].max():
         yield "Ranks follow the whole path and the selection one point on it; here they differ."
-
-
-def _validation(steps: pd.DataFrame, strength: float) -> Iterator[str]:
-    if "cv_error" not in steps:
-        return
-    yield f"Cross-validation chose λ = {strength:.3g}."
-    errors = steps["cv_error"]
-    if errors[steps["inputs"] == 0].min() <= errors[steps["lambda"] == strength].item():
-        yield Caution(
-            "The evidence for this choice is weak: a flat frontier, with no input, predicted "
-            "unseen units at least as well."
-        )
+    if strength is not None and "cv_error" in steps:
+        yield f"Cross-validation chose λ = {strength:.3g}."
 
 
 def _odd_columns(design: Design) -> Iterator[str]:

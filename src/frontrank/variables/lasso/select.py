@@ -71,19 +71,21 @@ def lasso_path(X: Any, y: Any = None, *, options: LassoOptions) -> LassoPath:
     validation: dict[str, Floats] = {}
     if k is not None:
         strength, kept = _keep(k, path, strengths, weights)
-    elif not weights.any():
-        # Nothing tells the inputs apart, and a model needs some.
-        strength, kept = strengths[-1], np.ones(width, dtype=bool)
     else:
-        strength = strengths[0]
-        if len(strengths) > 1:
+        step = 0 if weights.any() else None
+        if weights.any() and len(strengths) > 1:
             errors, standard_errors = cross_validate(
                 path, design.data.outputs[:, 0], strengths, cv, rng, threads
             )
             validation = {"cv_error": errors, "cv_standard_error": standard_errors}
             step = simplest_good_step(errors, standard_errors, weights.max(axis=1) > 0)
-            strength = strengths[step]
-        kept = path.at(strength).weights > 0
+        if (
+            step is None
+        ):  # Nothing tells the inputs apart, and dropping any would change the scores.
+            strength, kept = strengths[-1], np.ones(width, dtype=bool)
+        else:
+            strength, kept = strengths[step], weights[step] > 0
+    is_undecided = k is None and step is None
     planes = tables.hyperplanes(design, path, strength)
 
     ranks = input_ranks(design, path, weights)
@@ -96,7 +98,11 @@ def lasso_path(X: Any, y: Any = None, *, options: LassoOptions) -> LassoPath:
     return LassoPath(
         title=f"LASSO path with the {chosen_penalty}",
         table=tables.weights(design, path, shown, inputs["input"]),
-        findings=[*describe(design, inputs, scores, steps, strength, k), *notes, *data.notes],
+        findings=[
+            *describe(design, inputs, scores, steps, None if is_undecided else strength, k),
+            *notes,
+            *data.notes,
+        ],
         tables=[
             Table("inputs", inputs),
             Table("efficiency", scores, "DEA scores with the selected inputs, and with all."),

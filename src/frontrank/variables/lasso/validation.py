@@ -56,11 +56,15 @@ def cross_validate(
     return errors.mean(axis=1), errors.std(axis=1, ddof=1) / np.sqrt(units - 1)
 
 
-def simplest_good_step(errors: Floats, standard_errors: Floats, keeps_input: Flags) -> int:
-    """The largest λ whose error is hardly above the least, among those that keep an input."""
-    errors = np.where(keeps_input, errors, np.inf)
+def simplest_good_step(errors: Floats, standard_errors: Floats, keeps_input: Flags) -> int | None:
+    """The largest λ whose error is hardly above the least, among those that keep an input.
+
+    None, if a flat frontier does as well.
+    """
+    flat, errors = errors[~keeps_input].min(initial=np.inf), np.where(keeps_input, errors, np.inf)
     best = errors.argmin()
-    return int(np.argmax(errors <= errors[best] + TOLERATED_ERRORS * standard_errors[best] + 1e-9))
+    step = np.argmax(errors <= errors[best] + TOLERATED_ERRORS * standard_errors[best] + 1e-9)
+    return int(step) if errors[step] < flat else None
 
 
 def _deal(path: Path, folds: int, rng: np.random.Generator) -> Ints:
