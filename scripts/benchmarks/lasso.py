@@ -26,20 +26,29 @@ from frontrank.variables.lasso.path import SOLVERS
 # The general solver needs seconds for each λ under the group penalty, so it gets a sample of them.
 EVERY = {"l1": 1, "group": 15}
 TABLE2_REPLICATIONS = 5
-# Units, inputs and penalty; and a time, or how many times as fast as 0.1.0 it must be.
+# Units, inputs, skewed sizes and penalty; and a time, or how many times as fast as 0.1.0.
 TARGETS = {
-    (100, 9, "group"): "",
-    (3000, 10, "group"): "8×",
-    (20_000, 10, "group"): "30 s",
-    (1000, 20, "l1"): "8×",
+    (100, 9, False, "group"): "",
+    (3000, 10, False, "group"): "8×",
+    (400, 50, False, "group"): "",
+    (20_000, 10, False, "group"): "30 s",
+    (100, 9, False, "l1"): "",
+    (1000, 20, False, "l1"): "8×",
+    (2000, 10, True, "group"): "",
+    (300, 10, True, "l1"): "",
 }
-# Three inputs matter. It prints CPU seconds, and runs in either release.
+# It prints CPU seconds, and runs in either release.
 ON_ONE_CORE = """
 import time, numpy as np, frontrank as fr
-for shape in (70, 3), ({}, {}):
-    rng = np.random.default_rng(0)
-    X = rng.uniform(1, 10, shape)
-    y = (X[:, :3] ** [0.4, 0.3, 0.2]).prod(axis=1) * np.exp(-abs(rng.normal(0, 0.3, len(X))))
+for n, m, is_skewed in (70, 3, False), ({}, {}, {}):
+    rng = np.random.default_rng(99 * is_skewed)
+    if is_skewed:
+        X = np.exp(rng.normal(0, 0.8, (n, 1)) + rng.normal(0, 0.3, (n, m)))
+        powers, logs = [0.3, 0.25, 0.2, 0.1], rng.normal(0, 0.15, n) - abs(rng.normal(0, 0.2, n))
+    else:
+        X = rng.uniform(1, 10, (n, m))
+        powers, logs = [0.4, 0.3, 0.2], -abs(rng.normal(0, 0.3, n))
+    y = (X[:, : len(powers)] ** powers).prod(axis=1) * np.exp(logs)
     start = time.process_time()
     fr.lasso_path(X, y, penalty="{}", n_jobs=1)
 print(time.process_time() - start)
@@ -125,7 +134,7 @@ def against_release(python):
         if python and not target.endswith("s"):
             theirs = float(subprocess.check_output([python, "-I", "-c", code], env=environment))
             peer, ratio = f"0.1.0 {theirs:.3g} s", f"{theirs / ours:.1f}×"
-        job = "lasso_path, n = {:,}, m = {}, {}, on one core".format(*case)
+        job = "lasso_path, n = {:,}, m = {}, skewed = {}, {}, on one core".format(*case)
         yield job, target, f"{ours:.3g} s", peer, ratio
 
 
