@@ -1,6 +1,6 @@
 """Time the app in Chromium, from a click to what it shows.
 
-    python scripts/benchmarks/app.py
+    python scripts/benchmarks/app.py [ROWS]
 
 CPU is that of the server and its workers, without the browser's. The user takes long enough over
 the columns for the rehearsal to end. The peer is the command that the app shows, with a report.
@@ -77,24 +77,24 @@ def time_a_run(clock: Clock, page: Page, label: str, file: Path) -> None:
     page.click("#steps [value=start]")
 
 
-def measure(clock: Clock, page: Page, folder: Path) -> None:
+def measure(clock: Clock, page: Page, folder: Path, rows: int) -> None:
     page.click("[value=us_states_1986]")
     time_a_run(clock, page, "analyse, 48 units", EXAMPLES["us_states_1986"])
     rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.lognormal(size=(5000, 3)), columns=["(I)a", "(I)b", "(I)c"])
-    table["(O)y"] = table.prod(axis=1) ** 0.3 * rng.uniform(0.6, 1, 5000)
+    table = pd.DataFrame(rng.lognormal(size=(rows, 3)), columns=["(I)a", "(I)b", "(I)c"])
+    table["(O)y"] = table.prod(axis=1) ** 0.3 * rng.uniform(0.6, 1, rows)
     table.to_csv(file := folder / "large.csv", index_label="unit")
     clock.time(
-        "5,000 units: file to columns",
+        f"{rows:,} units: file to columns",
         lambda: page.set_input_files("#start [type=file]", file),
         page.locator("[data-column=y]").first.wait_for,
     )
     page.select_option("#command", "efficiency")
-    time_a_run(clock, page, "efficiency, 5,000 units", file)
+    time_a_run(clock, page, f"efficiency, {rows:,} units", file)
     family = [clock.server, *clock.server.children()]
     print(f"{sum(each.memory_full_info().pss for each in family) / 2**20:.0f} MB in all\n")
     page.click("#steps [value=setup]")
-    page.fill("#bootstrap-control", "5000")
+    page.fill("#bootstrap-control", str(50_000_000 // max(rows, 10_000)))
     page.click("#run")
     page.wait_for_selector("#progress[value]")
     start = time.perf_counter()
@@ -103,7 +103,7 @@ def measure(clock: Clock, page: Page, folder: Path) -> None:
     clock.rows.append(("Cancel", time.perf_counter() - start, float("nan")))
 
 
-def main() -> None:
+def main(rows: int = 5000) -> None:
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=BROWSER_FLAGS
@@ -118,11 +118,11 @@ def main() -> None:
                 clock = Clock(server)
                 own = sum(server.cpu_times()[:2])
                 clock.rows.append(("Start to the first screen", time.perf_counter() - start, own))
-                measure(clock, page, Path(folder))
+                measure(clock, page, Path(folder), rows)
             finally:
                 server.terminate()
     print_table(["Step", "Seconds", "CPU seconds"], clock.rows)
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

@@ -1,9 +1,10 @@
 """Run every feature at its stated limits, on long and on wide tables of skewed sizes.
 
-    python scripts/benchmarks/limits.py [--share 0.1] [--patience 120] [FEATURE ...]
+    python scripts/benchmarks/limits.py [--share 0.1] [--patience 120] [--jobs 1] [FEATURE ...]
 
-Times are CPU seconds on one core. "Silent" is the longest stretch without a report of progress, and
-must stay under two minutes. A run is stopped after `patience` seconds, and gives its own estimate.
+Times are CPU seconds, but for "Elapsed". "Silent" is the longest stretch without a report of
+progress, and must stay under two minutes. A run is stopped after `patience` seconds, and gives
+its own estimate.
 """
 
 import argparse
@@ -99,14 +100,14 @@ def arguments(name: str, rows: int, inputs: int, outputs: int) -> dict[str, Any]
     }
     given = {key: columns.get(value, value) for key, value in options.items()}
     tables = (pd.DataFrame(each, units).add_prefix(side) for each, side in [(X, "x"), (Y, "y")])
-    return dict(zip("Xy", tables, strict=True)) | given | {"n_jobs": 1}
+    return dict(zip("Xy", tables, strict=True)) | given
 
 
-def run(name: str, rows: int, inputs: int, outputs: int, patience: float) -> None:
+def run(name: str, rows: int, inputs: int, outputs: int, patience: float, jobs: int) -> None:
     """Prints one row of the table, and ends the process."""
 
     def work(given: dict[str, Any]) -> None:
-        result = getattr(fr, FEATURES[name][0])(**given)
+        result = getattr(fr, FEATURES[name][0])(**given, n_jobs=jobs)
         if name == "analyse":
             for suffix in ("html", "xlsx"):
                 result.save(f"out.{suffix}")
@@ -114,7 +115,13 @@ def run(name: str, rows: int, inputs: int, outputs: int, patience: float) -> Non
     def finish(outcome: str) -> None:
         times = [start, *(moment for moment, *_ in reports), time.process_time()]
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-        row = [times[-1] - start, max(np.diff(times)), megabytes, outcome]
+        row = [
+            time.monotonic() - began_at,
+            times[-1] - start,
+            max(np.diff(times)),
+            megabytes,
+            outcome,
+        ]
         print(json.dumps(row), flush=True)
         os._exit(0)
 
@@ -130,6 +137,7 @@ def run(name: str, rows: int, inputs: int, outputs: int, patience: float) -> Non
     warnings.simplefilter("ignore")
     work(arguments(name, 100, 3, 1))  # loads the kernels
     given, reports, start = arguments(name, rows, inputs, outputs), [], time.process_time()
+    began_at = time.monotonic()
     threading.Thread(target=stop_when_out_of_patience).start()
     try:
         with watching(lambda *report: reports.append((time.process_time(), *report))):
@@ -144,17 +152,18 @@ def main() -> None:
     parser.add_argument("features", nargs="*", default=list(FEATURES))
     parser.add_argument("--share", type=float, default=1.0, help="of each table's rows")
     parser.add_argument("--patience", type=float, default=120.0)
+    parser.add_argument("--jobs", type=int, default=1)
     asked, table = parser.parse_args(), []
     for name in asked.features:
         for rows, inputs, outputs in FEATURES[name][1]:
             rows = round(rows * asked.share / YEARS) * YEARS
-            case = json.dumps([name, rows, inputs, outputs, asked.patience])
+            case = json.dumps([name, rows, inputs, outputs, asked.patience, asked.jobs])
             with tempfile.TemporaryDirectory() as folder:
                 command = [sys.executable, Path(__file__).resolve(), "--run", case]
                 row = json.loads(subprocess.check_output(command, cwd=folder))
             table.append([name, f"{rows:,} × ({inputs} + {outputs})", *row])
             print(*table[-1], file=sys.stderr)
-    print_table(["Feature", "Table", "Seconds", "Silent", "MB", "Outcome"], table)
+    print_table(["Feature", "Table", "Elapsed", "CPU", "Silent", "MB", "Outcome"], table)
 
 
 if __name__ == "__main__":
