@@ -1,9 +1,12 @@
 from itertools import count
 
+import numpy as np
 import pytest
 
+from frontrank import SVF
 from frontrank.core import pace
 from frontrank.core.parallel import run_tasks, watching
+from frontrank.frontiers.svf import solving
 
 
 @pytest.fixture
@@ -40,3 +43,12 @@ def test_a_very_long_first_step_is_taken_for_the_pace(run_steps_of):
 def test_silence_can_be_asked_for(run_steps_of):
     with watching(None):
         assert run_steps_of(12) == []
+
+
+def test_a_solve_that_cannot_report_progress_says_beforehand_how_long(monkeypatch, caplog):
+    X = np.arange(1.0, 11.0)[:, None]
+    SVF(C=1, epsilon=0, d=10).fit(X, X[:, 0])
+    assert caplog.messages == []
+    monkeypatch.setattr(solving, "SECONDS_EACH", 0.6)
+    SVF(C=1, epsilon=0, d=10).fit(X, X[:, 0])
+    assert caplog.messages == ["Solving SVF on a fine grid: about 10 minutes left."]

@@ -33,9 +33,15 @@ class Pace(local):
     def announce_long_work(self, label: str, done: int, total: int) -> None:
         """Where nobody shows progress, a long wait is logged once."""
         left = self.seconds_left(label, done, total)
-        if left and left > LONG_SECONDS and label not in self._announced:
+        if left and label not in self._announced and announce(label, left):
             self._announced.add(label)
-            logging.getLogger("frontrank").warning("%s: %s.", label, time_left(left))
+
+
+def announce(label: str, seconds: float) -> bool:
+    """Log the wait if it is long, and say whether it is."""
+    if is_long := seconds > LONG_SECONDS:
+        logging.getLogger("frontrank").warning("%s: %s.", label, time_left(seconds))
+    return is_long
 
 
 def time_left(seconds: float) -> str:

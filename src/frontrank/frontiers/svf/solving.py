@@ -3,8 +3,12 @@
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.core.pace import announce
 from frontrank.frontiers.svf.model import MergedModel
 from frontrank.frontiers.svf.path import solve_path
+
+# For each unit and pair of occupied cells, roughly. A solve cannot report its own progress.
+SECONDS_EACH = 1e-10
 
 
 def solve(
@@ -16,6 +20,7 @@ def solve(
     be 0. `penalties` (C) and `margins` (ε) must rise.
     """
     output = np.array(output, float)
+    announce("Solving SVF on a fine grid", SECONDS_EACH * len(output) * len(model.occupied) ** 2)
     if solver == "native":
         units = model.occupied, model.cell_of_unit, output, output.argsort()
         set_sums, solution_of = solve_path(model.tree, *units, penalties, margins)
