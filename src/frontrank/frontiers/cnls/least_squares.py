@@ -8,6 +8,7 @@ from scipy.linalg.lapack import dtrtri
 
 from frontrank.core.arrays import Flags, Floats, Ints
 from frontrank.core.errors import SolverError
+from frontrank.core.parallel import report_progress
 from frontrank.data.shapes import canonical_order, canonical_rows
 from frontrank.frontiers.cnls.radial import Cloud, Planes, RadialProgram
 from frontrank.solvers import interior
@@ -19,6 +20,7 @@ TIGHT_GAP, LINEAR_GAP, TANGENT_GAP = 1e-10, 1e-7, 1e-5
 ABSOLUTE_GAP = 1e-12  # for each unit
 MOST_SLOTS, POLISHING_STEPS = 300, 8
 START_MARGIN = 0.1
+LABEL, USUAL_STEPS = "Fitting the convex frontier", 60  # a longer solve shows its progress anew
 # A plane at the edge of the data can be as steep as it likes. A drag on slopes, which vanishes
 # with the gap, keeps it from running off.
 DRAG = 0.01
@@ -179,7 +181,8 @@ def _follow(
     point = Point(x, slacks, 0.3 * START_MARGIN**2 / np.maximum(slacks, START_MARGIN))
     squares.write(program, x[:n_units])
     least = LINEAR_GAP if program.cloud.is_linear else TANGENT_GAP
-    for _ in range(interior.MOST_STEPS):
+    for step in range(interior.MOST_STEPS):
+        report_progress(LABEL, step % USUAL_STEPS, USUAL_STEPS)
         size = squares.write(program, x[:n_units]) + n_units * ABSOLUTE_GAP / LINEAR_GAP
         complementarity = float(slacks @ point.prices) / size
         if not np.isfinite(complementarity):
@@ -201,6 +204,7 @@ def _follow(
         program.exchange(point)
         if not interior.take_step(program, point):
             break
+    report_progress(LABEL, USUAL_STEPS, USUAL_STEPS)
     if best is None:
         return None, x
     program.neighbours[:] = best[1]
