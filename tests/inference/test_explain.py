@@ -119,7 +119,7 @@ def test_groups_dealt_at_random_have_uniform_p_values():
     def p_value():
         terms = Terms.of(replace(data, groups=pd.Categorical(rng.permutation(regions))), 99)
         problem = Problem(frontiers, terms.design, observed, 99, rng, 1)
-        return joint_p_value(calibrated(problem, simulation).effect_draws)
+        return joint_p_value(calibrated(problem, simulation).pivots)
 
     assert stats.kstest([p_value() for _ in range(50)], "uniform").pvalue > 0.01
 

@@ -103,7 +103,7 @@ def explain(X: Any, y: Any = None, *, options: ExplainOptions) -> Tested:
         tables.append(_plain_regression(problem, terms))
     gaps = Addition() if simulation is None else _gaps(start, simulation, options, rng)
     if (marks := len(terms.groups) - 1) > 1:
-        joint = second_stage.joint_p_value(found.effect_draws[:, :marks])
+        joint = second_stage.joint_p_value(found.pivots[:, :marks])
         first = {"term": [ALL_GROUPS], "p_value": joint}
         table = pd.concat([pd.DataFrame(first), table], ignore_index=True)[table.columns]
     distance = float(np.exp(found.corrected[problem.usable]).mean())

@@ -46,6 +46,8 @@ class Estimates(NamedTuple):
     draws: Floats  # (replicates, terms + 1)
     effects: Floats  # (terms - 1,): on the mean distance
     effect_draws: Floats  # (replicates, terms - 1): with the signs of the slopes' draws
+    # The same but for the doubt about their scale, which would widen them in step with an effect.
+    pivots: Floats
     corrected: Floats  # (rows,): the depths without their bias
     is_bounded: bool  # whether σ came near its limit
 
@@ -88,9 +90,8 @@ def as_published(problem: Problem) -> Estimates:
     corrected[usable] = np.log1p(excesses)
     effects = fit[0, 1:-1] * model.variances(fit)
     effect_draws = draws[:, 1:-1] * fit[0, -1] * model.variances(fit)
-    return Estimates(
-        estimate, draws, effects, effect_draws, corrected, model.is_stretched(estimate[-1])
-    )
+    is_bounded = model.is_stretched(estimate[-1])
+    return Estimates(estimate, draws, effects, effect_draws, effect_draws, corrected, is_bounded)
 
 
 def calibrated(problem: Problem, simulation: Simulation) -> Estimates:
@@ -122,25 +123,28 @@ def calibrated(problem: Problem, simulation: Simulation) -> Estimates:
     luck = (found - found.mean(axis=0)) / marks[:, -1:]
     shares_found = np.linalg.lstsq(true[:, 1:-1] / true[:, -1:], luck)[0]
     misses = own[:, 1:-1] - found * own_errors / errors
-    slopes = misses @ np.linalg.pinv(shares_found) * true[:, -1:] / marks[:, -1:]
+    pivots = misses @ np.linalg.pinv(shares_found)
+    slopes = pivots * true[:, -1:] / marks[:, -1:]
     means, scatters = (moments * (own[:, [0, -1]] + TINY) / (marks[:, [0, -1]] + TINY)).T
     draws = np.column_stack([means.clip(max=DEEPEST), slopes, scatters])
 
     corrected = observed.copy()
     corrected[usable] += np.maximum(gaps.sum(axis=0) / replicates, 0.0)
     likely = summary.reshaped(observed[usable], np.median(draws, axis=0))
-    return _on_distances(design[usable], likely, draws, corrected)
+    return _on_distances(design[usable], likely, draws, pivots, corrected)
 
 
-def joint_p_value(draws: Floats) -> float:
-    """For no effect of any term, by the Mahalanobis distance of 0 among the effects' draws."""
-    offsets = np.vstack([np.zeros(draws.shape[1]), draws])
+def joint_p_value(pivots: Floats) -> float:
+    """For no effect of any term, by the Mahalanobis distance of 0 among their `pivots`."""
+    offsets = np.vstack([np.zeros(pivots.shape[1]), pivots])
     offsets -= offsets.mean(axis=0)
     distances = (offsets @ np.linalg.pinv(offsets.T @ offsets) * offsets).sum(axis=1)
-    return float(p_value((distances[1:] >= distances[0]).sum(), len(draws)))
+    return float(p_value((distances[1:] >= distances[0]).sum(), len(pivots)))
 
 
-def _on_distances(design: Floats, likely: Floats, marks: Floats, corrected: Floats) -> Estimates:
+def _on_distances(
+    design: Floats, likely: Floats, marks: Floats, pivots: Floats, corrected: Floats
+) -> Estimates:
     """From draws of the true depths' `marks`, and `likely` depths that have the middle ones.
 
     A slope is its effect, enlarged by as much as truncation shrinks it. That depends, and far from
@@ -165,7 +169,9 @@ def _on_distances(design: Floats, likely: Floats, marks: Floats, corrected: Floa
     draws = np.column_stack([intercept * scale, effects * enlargement[:, None], sigma * scale])
     estimate = np.median(draws, axis=0)
     is_bounded = model.is_stretched(estimate[-1])
-    return Estimates(estimate, draws, np.median(effects, axis=0), effects, corrected, is_bounded)
+    return Estimates(
+        estimate, draws, np.median(effects, axis=0), effects, pivots, corrected, is_bounded
+    )
 
 
 class _Summary:
