@@ -11,6 +11,7 @@ from frontrank.data.shapes import standardised
 from frontrank.frontiers.cnls import cuts, envelope, group, l1, model
 from frontrank.solvers import interior
 from frontrank.solvers.general import Program, solve_with_highs, solve_with_piqp
+from frontrank.variables.lasso import design
 from frontrank.variables.lasso.giants import standardised_inputs
 from tests.units.choices import radial_scores
 
@@ -176,7 +177,9 @@ def with_giant(place, skewed=False):
 @pytest.mark.parametrize("penalty", SOLVERS)
 @pytest.mark.parametrize("skewed", [False, True])
 @pytest.mark.parametrize("place", GIANTS)
-def test_a_value_a_million_times_the_rest_is_solved(place, skewed, penalty):
+def test_a_value_a_million_times_the_rest_is_solved(place, skewed, penalty, monkeypatch):
+    # The solver has to meet the giant, so nothing is set aside.
+    monkeypatch.setattr(design, "is_stray", lambda data: np.zeros(len(data), dtype=bool))
     x, y = with_giant(place, skewed)
     result = fr.lasso_path(x, y, penalty, n_lambdas=6, cv=3)
     planes = result.details["hyperplanes"]

@@ -55,6 +55,8 @@ def _lasso(settings: Mapping[str, Any], works: str) -> str:
     return (
         "sign-constrained convex nonparametric least squares on standardised data, after Cai and "
         f"Lee, with {'an adaptive' if is_adaptive else 'a'} LASSO penalty on {on}{works}"
+        + ", leaving out any unit far above the others' trend"
+        * bool(is_adaptive)
     )
 
 

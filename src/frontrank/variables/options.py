@@ -77,7 +77,11 @@ class OutputMethodPick(MethodPick):
 
 class _Adaptive(Options):
     adaptive: bool | None = declare(
-        Flag("Spare inputs that a first fit finds strong; by default, group does.", expert=True),
+        Flag(
+            "Spare inputs that a first fit finds strong, and set aside units far above the trend; "
+            "by default, group does.",
+            expert=True,
+        ),
         default=None,
     )
 

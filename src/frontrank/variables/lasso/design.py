@@ -5,13 +5,14 @@ from typing import Self
 
 import numpy as np
 
-from frontrank.core.arrays import Floats, Ints
+from frontrank.core.arrays import Flags, Floats, Ints
 from frontrank.core.errors import DataError
 from frontrank.core.messages import listing, phrase
 from frontrank.data.dataset import Dataset
 from frontrank.data.shapes import distinct_columns, standardised
 from frontrank.frontiers.cnls.model import falling_output
 from frontrank.variables.lasso.giants import standardised_inputs
+from frontrank.variables.lasso.strays import is_stray
 
 MOST_INPUTS = 100
 MOST_UNITS = {"group": 20_000, "l1": 1_000}
@@ -20,8 +21,13 @@ MOST_CELLS = {"group": 200_000, "l1": 20_000}
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """`column_of` gives each of the data's inputs its column, or −1 if it is constant."""
+    """`data` has the units of `whole` that are not set aside.
 
+    `column_of` gives each of its inputs a column, or −1 if it is constant.
+    """
+
+    whole: Dataset
+    is_aside: Flags
     data: Dataset
     inputs: Floats
     output: Floats
@@ -29,8 +35,10 @@ class Design:
     input_spread: Floats
 
     @classmethod
-    def of(cls, data: Dataset, penalty: str) -> Self:
-        _check_shape(data, penalty)
+    def of(cls, whole: Dataset, penalty: str, without_strays: bool = False) -> Self:
+        _check_shape(whole, penalty)
+        is_aside = is_stray(whole) if without_strays else np.zeros(len(whole), dtype=bool)
+        data = whole.take(~is_aside)
         inputs, input_spread = standardised_inputs(data.inputs, data.outputs[:, 0])
         output, output_spread = standardised(data.outputs)
         if not output_spread[0]:
@@ -46,7 +54,7 @@ class Design:
         column_of = distinct_columns(data.inputs[falling_output(inputs, output[:, 0])])
         numbers, first = np.unique(column_of, return_index=True)
         distinct = np.ascontiguousarray(inputs[:, first[numbers >= 0]])
-        return cls(data, distinct, output[:, 0].copy(), column_of, input_spread)
+        return cls(whole, is_aside, data, distinct, output[:, 0].copy(), column_of, input_spread)
 
     def by_input(self, values: Floats) -> Floats:
         """Spread values by column (the last axis) over the data's inputs; copies share theirs."""

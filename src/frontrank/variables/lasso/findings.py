@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from frontrank.core.messages import Caution, listing
+from frontrank.core.messages import Caution, listing, phrase
+from frontrank.data.dataset import Dataset
 from frontrank.variables.lasso.design import Design
+from frontrank.variables.lasso.strays import LEAST_GAP
 
 ON_FRONTIER = 1 + 1e-6
 
@@ -21,15 +23,32 @@ def describe(
 ) -> list[str]:
     """`strength` is the chosen λ, or None where the data gave no ground for a choice."""
     return [
-        *_selection(design.data.output_names[0], inputs, steps, strength, k),
+        *_selection(design.data, inputs, steps, strength, k),
+        *set_aside(design),
         *_odd_columns(design),
         *_scores(scores, inputs["selected"].all()),
     ]
 
 
+def set_aside(design: Design) -> Iterator[str]:
+    if count := design.is_aside.sum():
+        yield Caution(
+            phrase(
+                "The LASSO sets aside {some} whose {output} is far above what the others make of "
+                "such inputs: {units}. Check {rows} for a typing error. With {adaptive=False}, "
+                "every unit counts.",
+                some="a unit" if count == 1 else f"{count:,} units",
+                units=design.whole.describe_rows(design.is_aside),
+                output=design.whole.output_names[0],
+                rows="that row" if count == 1 else "those rows",
+            )
+        )
+
+
 def _selection(
-    output: str, inputs: pd.DataFrame, steps: pd.DataFrame, strength: float | None, k: int | None
+    data: Dataset, inputs: pd.DataFrame, steps: pd.DataFrame, strength: float | None, k: int | None
 ) -> Iterator[str]:
+    output, (second, largest) = data.output_names[0], np.sort(data.outputs[:, 0])[-2:]
     kept, dropped = inputs["input"][inputs["selected"]], inputs["input"][~inputs["selected"]]
     dropping = f" and drops {listing(dropped)}" if len(dropped) else ""
     yield f"For {output}, the LASSO keeps {listing(kept)}{dropping}."
@@ -42,8 +61,9 @@ def _selection(
     elif strength is None:
         yield Caution(
             "The evidence is too weak to drop any input: a flat frontier, with none, predicted "
-            f"unseen units as well as a selection did. Check the largest {output}, since one value "
-            "far above the rest can have that effect."
+            "unseen units as well as a selection did."
+            + f" Check the largest {output}, since a value far above the rest can have that effect."
+            * bool(largest > LEAST_GAP * second)
         )
     elif (inputs["selected"] != (inputs["weight"] > 0)).any():
         yield f"No λ on the path keeps exactly {k} of the inputs, so their ranks decided."

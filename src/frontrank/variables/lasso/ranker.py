@@ -6,6 +6,7 @@ from frontrank.core.arrays import Floats, Ints
 from frontrank.core.ranks import competition_ranks
 from frontrank.data.dataset import Dataset
 from frontrank.variables.lasso.design import Design
+from frontrank.variables.lasso.findings import set_aside
 from frontrank.variables.lasso.path import Path, Penalty
 from frontrank.variables.lasso.result import citations
 from frontrank.variables.options import DEFAULT_LAMBDAS, RankingOptions
@@ -14,10 +15,8 @@ from frontrank.variables.result import Ranking
 
 def rank(data: Dataset, options: RankingOptions, rng: np.random.Generator) -> Ranking:
     """Score each input by its weight, averaged along the path."""
-    design, chosen = (
-        Design.of(data, options.penalty),
-        Penalty.chosen(options.penalty, options.adaptive),
-    )
+    chosen = Penalty.chosen(options.penalty, options.adaptive)
+    design = Design.of(data, options.penalty, without_strays=chosen.adaptive)
     path = Path(design.inputs, design.output, chosen)
     weights = path.weights(path.grid(DEFAULT_LAMBDAS), "Following the path")
     scores = design.by_input(weights.mean(axis=0))
@@ -26,7 +25,8 @@ def rank(data: Dataset, options: RankingOptions, rng: np.random.Generator) -> Ra
         scores=scores,
         findings=[
             f"A score is the frontier's mean slope along a LASSO path with the {chosen}, in "
-            "standard deviations of the output for one of the input."
+            "standard deviations of the output for one of the input.",
+            *set_aside(design),
         ],
         citations=citations(chosen),
     )

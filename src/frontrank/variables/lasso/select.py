@@ -49,12 +49,12 @@ def lasso_path(X: Any, y: Any = None, *, options: LassoOptions) -> LassoPath:
     """
     penalty, k, cv = options.penalty, options.k, options.cv
     data, notes = one_row_a_unit(dataset_for(options, X, y, MIN_UNITS))
-    design = Design.of(data, penalty)
     chosen_penalty = Penalty.chosen(penalty, options.adaptive)
-    units, width = design.inputs.shape
+    design = Design.of(data, penalty, without_strays=chosen_penalty.adaptive)
+    width = design.inputs.shape[1]
     if k is not None:
         require_count("k, the number of distinct and varying inputs to keep,", k, most=width)
-    require_count("cv, the number of folds,", cv, least=2, most=units)
+    require_count("cv, the number of folds,", cv, least=2, most=len(data))
     own_strengths = sorted({*map(float, as_list(options.lambdas))}, reverse=True)
     if len(own_strengths) > MOST_LAMBDAS:
         raise DataError(phrase("Give at most {most} {lambdas=...}.", most=MOST_LAMBDAS))
@@ -93,7 +93,7 @@ def lasso_path(X: Any, y: Any = None, *, options: LassoOptions) -> LassoPath:
     # A search for k inputs may end between two of the grid's values.
     shown = sorted({*strengths, strength}, reverse=True)
     inputs = tables.inputs(design, path, strength, ranks, weights, selected)
-    scores = tables.efficiency(design.data, selected)
+    scores = tables.efficiency(design, selected)
     steps = tables.steps(design, path, shown).assign(**validation)
     return LassoPath(
         title=f"LASSO path with the {chosen_penalty}",
@@ -109,7 +109,7 @@ def lasso_path(X: Any, y: Any = None, *, options: LassoOptions) -> LassoPath:
             Table("path", steps, "The fit at each penalty."),
             Table(
                 "hyperplanes",
-                planes[[*design.data.labels(), "intercept", *("slope of " + inputs["input"])]],
+                planes[[*data.labels(), "intercept", *("slope of " + inputs["input"])]],
                 "Each unit's plane on the frontier, in the data's own units.",
                 technical=True,
             ),

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from frontrank.core.arrays import Flags, Floats, Ints
-from frontrank.data.dataset import Dataset
 from frontrank.frontiers.cnls.envelope import CappedEnvelope
 from frontrank.variables.lasso.design import Design
 from frontrank.variables.lasso.path import Path, dea_frontier
@@ -53,23 +52,31 @@ def steps(design: Design, path: Path, strengths: list[float]) -> pd.DataFrame:
     )
 
 
-def efficiency(data: Dataset, selected: Flags) -> pd.DataFrame:
+def efficiency(design: Design, selected: Flags) -> pd.DataFrame:
     """Output-oriented DEA under variable returns, which is the unpenalised model.
 
     A score is a ratio to the unit's output, so it is missing where that is not positive.
     """
-    output = data.outputs[:, 0]
+    data, output = design.whole, design.whole.outputs[:, 0]
     positive = np.where(output > 0, output, np.nan)
-    frontier = dea_frontier(data.inputs[:, selected], output)
+    frontier = _frontier(data.inputs[:, selected], output, design.is_aside)
     return pd.DataFrame(
         {
             **data.labels(),
             "score": frontier / positive,
-            "score_with_all_inputs": dea_frontier(data.inputs, output) / positive,
+            "score_with_all_inputs": _frontier(data.inputs, output, design.is_aside) / positive,
             "output": output,
             "frontier_output": frontier,
+            **({"set_aside": design.is_aside} if design.is_aside.any() else {}),
         }
     )
+
+
+def _frontier(inputs: Floats, output: Floats, is_aside: Flags) -> Floats:
+    """A unit that is set aside is compared with all units, and no other unit with it."""
+    heights = dea_frontier(inputs, output) if is_aside.any() else np.empty(len(output))
+    heights[~is_aside] = dea_frontier(inputs[~is_aside], output[~is_aside])
+    return heights
 
 
 def hyperplanes(design: Design, path: Path, strength: float) -> pd.DataFrame:
@@ -81,9 +88,11 @@ def hyperplanes(design: Design, path: Path, strength: float) -> pd.DataFrame:
     per_unit = output_spread / np.where(design.input_spread > 0, design.input_spread, np.inf)
     slopes = design.by_input(planes.planes[:, : len(caps)]) * per_unit
     heights = data.outputs[:, 0] + (planes.heights - path.output) * output_spread
-    table = {
-        **data.labels(),
-        "intercept": heights - (slopes * data.inputs).sum(axis=1),
-    }
+    intercepts = heights - (slopes * data.inputs).sum(axis=1)
+    # A unit that is set aside gets the lowest of the others' planes.
+    plane_of = np.cumsum(~design.is_aside) - 1
+    for row in np.flatnonzero(design.is_aside):
+        plane_of[row] = (intercepts + slopes @ design.whole.inputs[row]).argmin()
+    table = {**design.whole.labels(), "intercept": intercepts[plane_of]}
     names = (f"slope of {name}" for name in data.input_names)
-    return pd.DataFrame(table | dict(zip(names, slopes.T, strict=True)))
+    return pd.DataFrame(table | dict(zip(names, slopes[plane_of].T, strict=True)))
