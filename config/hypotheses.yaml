@@ -2,6 +2,7 @@
 hypotheses:
   replications: 200
   bootstrap: 199
+  only: []
 
   # A scenario takes the keys of config/efficiency.yaml's, and the tests to run on it.
   vary:

@@ -134,6 +134,11 @@ def test_families_take_the_methods_and_scenarios_that_are_named(tmp_path):
     assert tasks[0].settings["options"] == {"hold_gamma": True}
 
 
+def test_only_narrows_the_study_of_hypotheses(tmp_path):
+    tasks = plan(tmp_path, "hypotheses", only=["falling-returns"]).tasks
+    assert [task.method for task in tasks] == ["returns"] * 3
+
+
 def test_vary_makes_every_combination(tmp_path):
     forms = {"smooth": {"technology": "ces"}, "kinked": {"technology": "leontief", "shape": 0.9}}
     vary = {"noise": [0, "1e-1"], "form": forms, "weights": [[1, 2], [2, 1]]}
