@@ -200,3 +200,11 @@ def test_merged_cells_are_the_distinct_columns_of_the_full_grid(seed, m, kind):
     columns, counts = np.unique(features(X, 4, X), axis=1, return_counts=True)
     multiplicity = merge(X, X, 4).diagram.multiplicity
     assert sorted(multiplicity[1:]) == sorted(counts[columns.any(axis=0)])
+
+
+@pytest.mark.parametrize("column", [[-1e308, 0.0, 1e308], [0.0, 5e-324, 1e-323]])
+def test_a_range_that_overflows_or_underflows_still_has_cells(column):
+    X, y = np.array(column)[:, None], np.array([1.0, 2.0, 3.0])
+    fitted = fr.SVF(d=5).fit(X, y).predict(X)
+    assert (fitted >= y - 1e-9).all()
+    assert fitted[-1] == pytest.approx(3.0)

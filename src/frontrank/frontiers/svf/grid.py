@@ -12,6 +12,8 @@ from frontrank.frontiers.svf.compiling import allocating_step
 
 # A value this close under a knot, relative to the input's size, is on it but for rounding error.
 ROUNDING = 1e-14
+# A spacing of 0 or ∞ would give a point no place, and its knot is used as an index.
+LEAST_SPACING, MOST_SPACING = 5e-324, 1e308
 
 
 class Grid(NamedTuple):
@@ -39,7 +41,9 @@ def spanning(inputs: Floats, d: int, below: float) -> Grid:
             low, high = min(low, inputs[row, axis]), max(high, inputs[row, axis])
         grid.slack[axis] = ROUNDING * max(-low, high)
         varies = high - low > grid.slack[axis]
-        grid.spacing[axis] = (high - low) / d if varies else 1.0
+        grid.spacing[axis] = (
+            min(max((high - low) / d, LEAST_SPACING), MOST_SPACING) if varies else 1.0
+        )
         grid.low[axis] = low - extra * varies * grid.spacing[axis]
         grid.last_knot[axis] = (d + extra) * varies
     return grid
