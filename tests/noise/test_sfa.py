@@ -257,6 +257,19 @@ def test_swinging_harvests_do_not_turn_size_into_lasting_waste():
     assert default.table["score"].mean() > 0.85
 
 
+def test_too_few_units_to_test_their_swings_get_no_lasting_inefficiency():
+    rng = np.random.default_rng(5)
+    index = pd.MultiIndex.from_product([range(4), range(10)], names=["farm", "year"])
+    size = pd.Series(np.repeat([1.0, 2.0, 4.0, 8.0], 10), index)
+    X = pd.DataFrame({name: size * rng.lognormal(0, 0.05, 40) for name in ("land", "labour")})
+    crop = (size * rng.lognormal(0, 0.15, 40)).rename("crop")
+    default, asked = (sfa(X, crop, "input", period="year", panel=each) for each in (None, "decay"))
+    assert asked.table["score"].min() < 0.4 < 0.6 < default.table["score"].min()
+    assert default.settings["panel"] == "independent"
+    assert any("so few units" in each for each in default.findings)
+    assert not any("so few units" in each for each in asked.findings)
+
+
 def utilities(seed, swing, several_inputs=False):
     """Cost follows the usual customers and energy, which grow. The weather moves energy alone."""
     rng = np.random.default_rng(seed)

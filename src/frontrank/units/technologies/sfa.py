@@ -16,6 +16,7 @@ from frontrank.frontiers.stochastic.distance import DistanceColumns, times
 from frontrank.frontiers.stochastic.sfa.doubts import belief_of
 from frontrank.frontiers.stochastic.sfa.fit import Fit, Rows
 from frontrank.frontiers.stochastic.sfa.terms import MOST_CELLS, MOST_TERMS, Terms
+from frontrank.frontiers.stochastic.swings import LEAST_SPARE_UNITS
 from frontrank.output.document import Table
 from frontrank.units.addition import Addition
 from frontrank.units.technologies.sfa_report import report, unit_elasticities
@@ -30,6 +31,10 @@ from frontrank.units.technologies.technology import Estimates, Reaches, Span
 FORMS = {"cobb-douglas": "Cobb-Douglas", "translog": "translog"}
 SPARE_ROWS, LEAST_ZEROS = 6, 3
 EXACT_FIT = 1e-9  # the residuals' standard deviation
+FEW_UNITS = phrase(
+    "Each row has its own inefficiency, since so few units cannot tell a lasting one from their "
+    "size and mix. For Battese and Coelli's lasting one, give {panel='decay'}."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +56,9 @@ class SfaFrontier(StochasticFrontier):
         return Estimates(efficiency, table, lambda: belief_of(fit, rows, trusts_law).take(kept))
 
     def report(self) -> Addition:
-        return report(self.fit, self.points)
+        found = report(self.fit, self.points)
+        is_forced = self.technology.could_last(self.points) and self.fit.rows.units is None
+        return found._replace(findings=[*found.findings, *[FEW_UNITS] * is_forced])
 
     @property
     def finds_inefficiency(self) -> bool:
@@ -107,8 +114,15 @@ class Sfa(Stochastic):
             return
         raise DataError(phrase("{panel=} ", panel=self.panel) + fault)
 
+    def could_last(self, fitted: Dataset) -> bool:
+        """Whether inefficiency lasts by default, given enough units."""
+        is_panel = self.follows_time(fitted) and fitted.units.has_duplicates
+        return self.panel is None and is_panel and not fitted.context
+
     def _panel(self, fitted: Dataset) -> str:
-        lasts = self.follows_time(fitted) and not fitted.context and fitted.units.has_duplicates
+        # With fewer units, no test can tell that their swings have flattened the frontier.
+        least = len(self.columns(fitted, fitted).names) + LEAST_SPARE_UNITS
+        lasts = self.could_last(fitted) and fitted.units.nunique() >= least
         return self.panel or ("decay" if lasts else "independent")
 
     def rows(self, data: Dataset, fitted: Dataset) -> Rows:
