@@ -14,6 +14,7 @@ from frontrank.studies.framework.config import load_config
 from frontrank.studies.framework.job import run_job
 from frontrank.studies.framework.study import Study
 from frontrank.studies.framework.summary import Summary, summarise
+from frontrank.studies.hypotheses.plan import hypotheses_tasks
 from frontrank.studies.own.plan import own_study
 from frontrank.studies.own_data.plan import file_tasks
 from frontrank.studies.ranking.plan import scenario_tasks
@@ -23,6 +24,7 @@ STATES = ROOT / "src/frontrank/data/examples/us_states_1986.csv"
 STUDIES = sorted(path.stem for path in ROOT.glob("workflow/rules/*.smk"))
 TASKS = {
     "ranking": scenario_tasks,
+    "hypotheses": hypotheses_tasks,
     "own_data": file_tasks,
     "efficiency": efficiency_tasks,
     "families": families_tasks,
