@@ -1,3 +1,5 @@
+import threading
+
 from snakemake.utils import min_version
 
 min_version("9.27")
@@ -63,3 +65,10 @@ rule all:
 onstart:
     for asked in STUDIES.values():
         asked.start()
+
+
+onsuccess:
+    # Snakemake's scheduler leaves timers behind, and its process would wait a second for them.
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
