@@ -148,8 +148,9 @@ def test_a_pooled_panel_does_not_bend_the_frontier_to_each_unit():
     rng, rows = np.random.default_rng(0), index.codes[0]
     X = X.iloc[rows].set_axis(index) * rng.lognormal(0, 0.02, (200, 2))
     y = y.iloc[rows].set_axis(index) * rng.lognormal(0, 0.02, 200)
-    shapes = scored(X, y, period="year", frontier="pooled").details["shapes"]["shape"]
-    assert not shapes.str.endswith("wrinkled").any()
+    declared = scored(X, y, period="year", frontier="pooled")
+    for result in declared, scored(X.to_numpy(), y.to_numpy()):
+        assert not result.details["shapes"]["shape"].str.endswith("wrinkled").any()
 
 
 def test_bad_harvests_do_not_make_large_farms_look_wasteful():

@@ -7,6 +7,7 @@ fitted again with *wrinkles*: the leading terms of a Gaussian process in the dri
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from frontrank.core.arrays import Floats
@@ -27,13 +28,18 @@ DEPTHS = 2.0 ** np.arange(-3.5, 0.5, 0.5)
 # In log evidence: what least squares must promise, and what the wrinkled fits must then gain.
 LEAST_PROMISE, HANDICAP = 0.5, 3.0
 SMALL_SHARE = 0.01
+# A row's distance to its nearest neighbour, over that to a far one, is typically 0.2 or more among
+# unrelated rows on a plane, and more still in more dimensions.
+FAR_NEIGHBOUR, CLUMPED, MOST_CHECKED_ROWS = 12, 0.12, 100
 
 
 def with_wrinkles(ensemble: Ensemble, mix: Mix | None) -> Ensemble:
     """The wrinkles are the first shifts of the further fits."""
     best = ensemble.best
     sample, gaps = best.sample, best.gaps[0].mean
-    terms = _terms(sample, mix)
+    if _come_in_clumps(places := _places(sample, mix)):
+        return ensemble
+    terms = _terms(sample, places)
     lengths = (terms**2).sum(axis=0)
     odds = DEPTHS[:, None] ** 2 * lengths
     pulls = (standardised(gaps[:, None])[0][:, 0] @ terms) ** 2 / lengths
@@ -46,11 +52,7 @@ def with_wrinkles(ensemble: Ensemble, mix: Mix | None) -> Ensemble:
     return replace(ensemble, fits=ensemble.fits + refit(wrinkled, replace(sample, shifts=shifts)))
 
 
-def _terms(sample: Sample, mix: Mix | None) -> Floats:
-    """(rows, terms), orthogonal to each other and to straight terms, by Nyström's method.
-
-    With standard normal coefficients, their sum has a mean square of 1.
-    """
+def _places(sample: Sample, mix: Mix | None) -> Floats:
     places = standardised(sample.logs)[0]
     if mix is not None:
         ratios = np.log(mix.shares + SMALL_SHARE)
@@ -59,6 +61,23 @@ def _terms(sample: Sample, mix: Mix | None) -> Floats:
         # A mix of two amounts counts as much as one driver.
         spread = max(ratios.std(), SMALL_SHARE) / (1 - 1 / ratios.shape[1]) ** 0.5
         places = np.hstack([places, ratios / spread])
+    return places
+
+
+def _come_in_clumps(places: Floats) -> bool:
+    """As a unit's rows do, even under other labels. Wrinkles would follow its own inefficiency."""
+    far = min(FAR_NEIGHBOUR, len(places) // 2)
+    checked = places[evenly(places[:, 0], MOST_CHECKED_ROWS)]
+    distances = KDTree(places).query(checked, far + 1)[0]
+    is_close = distances[:, 1] < CLUMPED * distances[:, far]
+    return places.shape[1] > 1 and is_close.mean() > 0.5
+
+
+def _terms(sample: Sample, places: Floats) -> Floats:
+    """(rows, terms), orthogonal to each other and to straight terms, by Nyström's method.
+
+    With standard normal coefficients, their sum has a mean square of 1.
+    """
     count = max(min(MOST_TERMS, len(sample) // ROWS_PER_TERM, MOST_CELLS // len(sample)), 1)
     landmarks = evenly(sample.target, LANDMARKS_PER_TERM * count)
     distances = cdist(places, places[landmarks]) * (3 / places.var(axis=0).sum()) ** 0.5 / LENGTH
