@@ -270,6 +270,18 @@ def test_too_few_units_to_test_their_swings_get_no_lasting_inefficiency():
     assert not any("so few units" in each for each in asked.findings)
 
 
+@pytest.mark.parametrize("form", ["cobb-douglas", "translog"])
+@pytest.mark.parametrize("units", [5, 6, 8, 12])
+def test_a_lasting_inefficiency_by_default_has_had_its_swings_tested(form, units):
+    rng = np.random.default_rng(units)
+    index = pd.MultiIndex.from_product([range(units), range(8)], names=["farm", "year"])
+    X = pd.DataFrame(rng.lognormal(0, 0.5, (8 * units, 2)), index, ["land", "labour"])[1:]
+    crop = (X.prod(axis=1) ** 0.4 * rng.lognormal(0, 0.1, len(X))).rename("crop")
+    result = sfa(X, crop, period="year", form=form)
+    is_tested = result.details["tests"]["hypothesis"].str.startswith("same slopes").any()
+    assert is_tested == (result.settings["panel"] == "decay")
+
+
 def utilities(seed, swing, several_inputs=False):
     """Cost follows the usual customers and energy, which grow. The weather moves energy alone."""
     rng = np.random.default_rng(seed)

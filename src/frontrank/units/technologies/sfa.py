@@ -121,9 +121,18 @@ class Sfa(Stochastic):
 
     def _panel(self, fitted: Dataset) -> str:
         # With fewer units, no test can tell that their swings have flattened the frontier.
-        least = len(self.columns(fitted, fitted).names) + LEAST_SPARE_UNITS
-        lasts = self.could_last(fitted) and fitted.units.nunique() >= least
+        lasts = self.could_last(fitted) and (
+            fitted.units.nunique() >= self._terms(fitted).count + LEAST_SPARE_UNITS
+        )
         return self.panel or ("decay" if lasts else "independent")
+
+    def _terms(self, fitted: Dataset) -> Terms:
+        columns = self.columns(fitted, fitted)
+        is_curved = np.full(len(columns.names), self.form == "translog")
+        if self.second_order:
+            named = {*self.second_order, *(f"price of {name}" for name in self.second_order)}
+            is_curved = np.array([name in named for name in columns.names])
+        return Terms(columns, self.rts == "crs", is_curved, self.follows_time(fitted))
 
     def rows(self, data: Dataset, fitted: Dataset) -> Rows:
         panel = self._panel(fitted)
@@ -136,17 +145,14 @@ class Sfa(Stochastic):
         )
 
     def fitted(self, reference: Dataset, rng: np.random.Generator | None) -> SfaFrontier:
-        rows = self.rows(reference, reference)
+        rows, terms = self.rows(reference, reference), self._terms(reference)
         columns = rows.columns
-        is_curved = np.full(len(columns.names), self.form == "translog")
-        if self.second_order:
-            named = {*self.second_order, *(f"price of {name}" for name in self.second_order)}
-            is_curved = np.array([name in named for name in columns.names])
-        terms = Terms(columns, self.rts == "crs", is_curved, self.follows_time(reference))
         is_rare = (columns.values == 0).sum(axis=0) < LEAST_ZEROS
         reason = f"it takes {LEAST_ZEROS} such units to learn how they differ; is it a gap?"
         _refuse_zeros(reference, columns, is_rare, reason)
-        _require_size(len(reference), terms.count + len(reference.context), bool(is_curved.any()))
+        _require_size(
+            len(reference), terms.count + len(reference.context), bool(terms.is_curved.any())
+        )
         law = self.inefficiency or ("truncated-normal" if reference.context else "half-normal")
         decays = self._panel(reference) == "decay"
         fit = Fit.of(terms, rows, law, decays)
