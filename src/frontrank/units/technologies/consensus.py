@@ -98,13 +98,15 @@ class Consensus(Stochastic):
                 + phrase("to compare under {rts='crs'}. Drop those rows, or use {rts='vrs'}.")
             )
 
-    def fitted(self, reference: Dataset, rng: np.random.Generator | None) -> ConsensusFrontier:
+    def fitted(
+        self, reference: Dataset, rng: np.random.Generator | None, n_jobs: int | None
+    ) -> ConsensusFrontier:
         periods = len(reference.rows_by_period()) if self.trend else 1
         terms = len(self.columns(reference, reference).names) + len(reference.context)
         _require_size(len(reference), terms + min(periods, MOST_TIME_KNOTS) - 1)
         order = reference.canonical_rows()
         distance = self._distance(reference.take(order))
-        fit = Fit.of(distance, rng or generator(0), not reference.units.is_unique)
+        fit = Fit.of(distance, rng or generator(0), not reference.units.is_unique, n_jobs)
         return ConsensusFrontier(self, reference, fit, np.argsort(order))
 
     def _distance(self, data: Dataset) -> Distance:

@@ -144,7 +144,9 @@ class Sfa(Stochastic):
             None if panel == "independent" else pd.factorize(data.units)[0],
         )
 
-    def fitted(self, reference: Dataset, rng: np.random.Generator | None) -> SfaFrontier:
+    def fitted(
+        self, reference: Dataset, rng: np.random.Generator | None, n_jobs: int | None
+    ) -> SfaFrontier:
         rows, terms = self.rows(reference, reference), self._terms(reference)
         columns = rows.columns
         is_rare = (columns.values == 0).sum(axis=0) < LEAST_ZEROS

@@ -53,15 +53,17 @@ class Stochastic(Technology):
     measures = ("radial", "cost", "revenue")
 
     @abstractmethod
-    def fitted(self, reference: Dataset, rng: np.random.Generator | None) -> StochasticFrontier: ...
+    def fitted(
+        self, reference: Dataset, rng: np.random.Generator | None, n_jobs: int | None
+    ) -> StochasticFrontier: ...
 
     def span(
         self, reference: Dataset, rng: np.random.Generator | None, n_jobs: int | None
     ) -> Frontier:
         if len(periods := reference.rows_by_period()) > 1 or reference.periods is None:
-            return self._checked_fit(reference, rng)
+            return self._checked_fit(reference, rng, n_jobs)
         with blaming(f"In the period {next(iter(periods))}"):
-            return self._checked_fit(reference, rng)
+            return self._checked_fit(reference, rng, n_jobs)
 
     def check(self, data: Dataset) -> None:
         if data.groups is not None:
@@ -77,13 +79,15 @@ class Stochastic(Technology):
         if cells := data.describe_cells((columns.values <= 0) & columns.is_price, columns.names):
             raise DataError(f"There is no price above 0 in {cells}. Give the one that units face.")
 
-    def _checked_fit(self, reference: Dataset, rng: np.random.Generator | None) -> Frontier:
+    def _checked_fit(
+        self, reference: Dataset, rng: np.random.Generator | None, n_jobs: int | None
+    ) -> Frontier:
         if constant := [name for name, each in reference.context.items() if not varies(each)]:
             raise DataError(
                 f"The context {listing(map(repr, constant))} is the same for all units, so it can "
                 "explain nothing. Leave it out."
             )
-        return self.fitted(reference, rng)
+        return self.fitted(reference, rng, n_jobs)
 
     def follow(self, *arguments: Any, **keywords: Any) -> Projection:
         raise DataError(

@@ -113,7 +113,9 @@ class Stoned(Stochastic):
             )
         return rows
 
-    def fitted(self, reference: Dataset, rng: np.random.Generator | None) -> StonedFrontier:
+    def fitted(
+        self, reference: Dataset, rng: np.random.Generator | None, n_jobs: int | None
+    ) -> StonedFrontier:
         rows, count = self.rows(reference, reference), len(reference)
         if count > MOST_ROWS or len(rows.columns.names) > MOST_COLUMNS:
             raise DataError(

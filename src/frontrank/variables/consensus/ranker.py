@@ -7,7 +7,11 @@ from frontrank.core.parallel import thread_count
 from frontrank.core.ranks import competition_ranks
 from frontrank.data.dataset import Dataset
 from frontrank.frontiers.stochastic.averaged.circumstances import MOST_TIME_KNOTS
-from frontrank.frontiers.stochastic.averaged.ensemble import descending, fit_ensemble
+from frontrank.frontiers.stochastic.averaged.ensemble import (
+    LEAST_THREADED_CELLS,
+    descending,
+    fit_ensemble,
+)
 from frontrank.variables.consensus import advice, efficiency_path, findings, tables
 from frontrank.variables.consensus.context import context_effects, time_effects
 from frontrank.variables.consensus.draws import Draws
@@ -29,8 +33,6 @@ from frontrank.variables.sides import Side
 
 MOST_COLUMNS = 100
 MOST_CELLS = 20_000_000
-# In a smaller table, threads spend longer waiting for Python's lock than they gain.
-LEAST_THREADED_CELLS = 2000
 
 
 def rank(data: Dataset, options: RankingOptions, rng: np.random.Generator) -> Ranking:

@@ -34,6 +34,8 @@ LEAST_WEIGHT = 3e-3
 # The standard errors by which size, and any one input, must show that it changes the errors' scale.
 SIZE_EVIDENCE, INPUT_EVIDENCE = 2.0, 3.0
 MOST_SPREADING_INPUTS = 2
+# In a smaller table, threads spend longer waiting for Python's lock than they gain.
+LEAST_THREADED_CELLS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +85,7 @@ class Ensemble:
 
 def fit_ensemble(sample: Sample, rng: np.random.Generator, n_jobs: int | None) -> Ensemble:
     """The fits' sample may have further spreads: size and inputs, where the data asks for them."""
+    n_jobs = n_jobs if sample.logs.size >= LEAST_THREADED_CELLS else 1
     walks, rows = Walks(sample.logs), sample.some_rows(TRIAL_ROWS, rng)
     is_whole = len(rows) == len(sample)
     tried = Ensemble(_try_forms(sample if is_whole else sample.take(rows), walks, n_jobs), walks)

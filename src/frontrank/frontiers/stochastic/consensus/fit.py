@@ -39,11 +39,15 @@ class Fit:
     levels: list[Splits]
 
     @classmethod
-    def of(cls, distance: Distance, rng: np.random.Generator, units_recur: bool) -> Self:
+    def of(
+        cls, distance: Distance, rng: np.random.Generator, units_recur: bool, n_jobs: int | None
+    ) -> Self:
         sample, swings = distance.sample, _swings(distance)
         if _swings_tell(distance):
             swings = swings[:, :0]
-        ensemble = fit_ensemble(replace(sample, shifts=np.hstack([sample.shifts, swings])), rng, 1)
+        ensemble = fit_ensemble(
+            replace(sample, shifts=np.hstack([sample.shifts, swings])), rng, n_jobs
+        )
         # A unit's rows lie close together, so wrinkles would follow its own inefficiency.
         ensemble = ensemble if units_recur else with_wrinkles(ensemble, distance.mix)
         count = ACCOUNTS if len(sample) <= MOST_WEIGHED_ROWS else ACCOUNTS_OF_MANY_ROWS
