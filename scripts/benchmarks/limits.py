@@ -128,11 +128,14 @@ def run(name: str, rows: int, inputs: int, outputs: int, patience: float, jobs: 
     def stop_when_out_of_patience() -> None:
         while time.process_time() - start < patience:
             time.sleep(0.5)
-        moment, label, done, total = reports[-1] if reports else (0, "", 0, 0)
-        if not 0 < done < total:
-            finish(f"Stopped; the last report was: {label}")
-        began = max(each[0] for each in reports if each[1:3] == (label, 0))
-        finish(f"Stopped. {label}: {(moment - began) * total / done:,.0f} s in all")
+        began = {label: moment for moment, label, done, _ in reports if not done}
+        latest = {label: (moment, done, total) for moment, label, done, total in reports}
+        estimates = [
+            f"{label}: {(moment - began[label]) * total / done:,.0f} s in all."
+            for label, (moment, done, total) in latest.items()
+            if 0 < done < total
+        ]
+        finish(" ".join(["Stopped.", *estimates]))
 
     warnings.simplefilter("ignore")
     work(arguments(name, 100, 3, 1))  # loads the kernels

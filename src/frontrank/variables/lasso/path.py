@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from frontrank.core.arrays import Floats
-from frontrank.core.parallel import run_tasks
+from frontrank.core.parallel import report_progress, run_tasks
 from frontrank.data.dataset import Dataset
 from frontrank.frontiers.cnls.group import GroupSolver
 from frontrank.frontiers.cnls.l1 import L1Solver
@@ -20,7 +20,7 @@ SOLVERS: dict[str, Callable[[Floats, Floats, Floats], PathSolver]] = {
     "group": GroupSolver,
     "l1": L1Solver,
 }
-DESCENT_STEP, MOST_DESCENT_STEPS = sqrt(10), 16
+DESCENT, DESCENT_STEP, MOST_DESCENT_STEPS = "Finding the penalty's range", sqrt(10), 16
 # The path ends where its squared shortfalls are within this share of DEA's.
 NEAR_DEA = 0.05
 LARGEST_FACTOR = 1000.0
@@ -76,11 +76,13 @@ class Path:
         enough = (1 + NEAR_DEA) * (shortfalls @ shortfalls) + 1e-3 * len(shortfalls) * typical**2
         strengths = [1.01 * self.solver.ceiling() or 1.0]
         while len(strengths) <= MOST_DESCENT_STEPS:
+            report_progress(DESCENT, len(strengths) - 1, MOST_DESCENT_STEPS)
             strengths.append(strengths[-1] / DESCENT_STEP)
             shortfalls = self.at(strengths[-1]).fitted - self.output
             entered = flat or self.count(strengths[-1])
             if entered and shortfalls @ shortfalls <= enough and len(strengths) > 4:
                 break
+        report_progress(DESCENT, MOST_DESCENT_STEPS, MOST_DESCENT_STEPS)
         return strengths
 
     def grid(self, size: int) -> list[float]:
