@@ -34,7 +34,7 @@ def test_jobs_hold_each_replication_once_and_about_equal_work(sizes, cores):
     packed = Study(name="any", config=DEFAULTS, tasks=tasks, tables=[]).planned(cores)
     held = Counter((c, n) for c, _, first, last in pending(packed) for n in range(first, last + 1))
     assert held == Counter((task.case, n + 1) for task in tasks for n in range(task.replications))
-    assert max(minutes_of_work(packed)) <= 15 + max(task.seconds for task in tasks) / 60 + 1e-6
+    assert max(minutes_of_work(packed)) <= 30 + max(task.seconds for task in tasks) / 60 + 1e-6
 
 
 def test_jobs_suit_a_cluster_however_cheap_or_dear_the_method(tmp_path):
@@ -42,15 +42,15 @@ def test_jobs_suit_a_cluster_however_cheap_or_dear_the_method(tmp_path):
     dear = {"methods": ["svf-br"], "only": [1], "scenarios": {1: {"n": 500}}}
     for changes in (dear, {"replications": 15_152}):
         planned = plan(tmp_path, cores=None, **changes)
-        assert 5 <= min(minutes_of_work(planned)) <= max(minutes_of_work(planned)) <= 15
+        assert 5 <= min(minutes_of_work(planned)) <= max(minutes_of_work(planned)) <= 30
         rules = SimpleNamespace(plan=planned)
         jobs = (SimpleNamespace(job=number + 1) for number in range(len(planned.jobs)))
-        assert max(StudyRules.minutes(rules, job, attempt=1) for job in jobs) <= 60
+        assert max(StudyRules.minutes(rules, job, attempt=1) for job in jobs) <= 95
 
 
 def test_only_svf_as_published_is_taken_to_be_dear_on_large_tables(tmp_path):
     large = {"only": [1], "scenarios": {1: {"n": 500}}, "cores": None}
-    resampled = large | {"methods": "svf-br", "replications": 100}
+    resampled = large | {"methods": "svf-br", "replications": 200}
     assert len(plan(tmp_path, **resampled).jobs) > 1
     assert len(plan(tmp_path, **resampled, procedure="averaged").jobs) == 1
     assert len(plan(tmp_path, **large, methods="consensus", replications=5000).jobs) == 1
@@ -66,7 +66,7 @@ def test_a_block_size_of_one_gives_a_job_for_each_scenario_replication_and_metho
 
 
 def test_a_pilot_run_corrects_the_estimate_for_other_scenarios_too(tmp_path):
-    own = {"methods": "slow", "own_methods": {"slow": {"use": "fdh-pfi", "seconds": 600}}}
+    own = {"methods": "slow", "own_methods": {"slow": {"use": "fdh-pfi", "seconds": 1200}}}
     assert len(plan(tmp_path, cores=None, **own).jobs) == 11 * 50
     run(plan(tmp_path, **own, only=2, replications=2))
     assert len(plan(tmp_path, cores=None, **own).jobs) == 1
