@@ -11,7 +11,8 @@ from numba import njit
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SOLVERS = Path(__file__).parents[1] / "solvers"
-SHARED = [Path(__file__), _SOLVERS / "cholesky.py", _SOLVERS / "simplex" / "lanes.py"]
+SHARED = [Path(__file__), _SOLVERS / "cholesky.py"]
+SHARED += [_SOLVERS / "simplex" / name for name in ("basis.py", "lanes.py")]
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:
