@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize, stats
 
-from frontrank.frontiers.stochastic.consensus import laws
-from frontrank.frontiers.stochastic.consensus.splits import LAWS, split
+from frontrank.frontiers.stochastic import laws
+from frontrank.frontiers.stochastic.consensus.splits import split
+from frontrank.frontiers.stochastic.laws import LAWS
 from frontrank.frontiers.stochastic.truncated import Truncated
 
 
@@ -16,7 +17,7 @@ def density_of(law, u):
 
 @pytest.mark.parametrize("name", LAWS)
 def test_moments(name):
-    u, law = np.linspace(0, 25, 50_001), LAWS[name][0]
+    u, law = np.linspace(0, 25, 50_001), LAWS[name]
     mean, square = (integrate.simpson(density_of(law, u) * u**k, x=u) for k in (1, 2))
     assert (law.mean, law.deviation) == pytest.approx((mean, (square - mean**2) ** 0.5), rel=1e-3)
 
@@ -26,7 +27,7 @@ def test_moments(name):
     ("gap", "blur"), [(0.5, 0.01), (0.01, 0.02), (-2, 0.4), (1.1, 0.3), (2, 3)]
 )
 def test_quadrature(name, gap, blur):
-    u, law = np.linspace(-4, 20, 240_001), LAWS[name][0]
+    u, law = np.linspace(-4, 20, 240_001), LAWS[name]
     joint = density_of(law, u) * stats.norm.pdf(gap, u, blur)
     total, first, second = (integrate.simpson(joint * (gap - u) ** k, x=u) for k in range(3))
     density, rest, square = laws._given_gap(law, float(gap), float(blur**2))
@@ -36,7 +37,7 @@ def test_quadrature(name, gap, blur):
 
 
 def test_the_half_normal_maximum_is_that_of_a_skew_normal():
-    rng, law, ratio = np.random.default_rng(0), LAWS["half-normal"][0], 2.0
+    rng, law, ratio = np.random.default_rng(0), LAWS["half-normal"], 2.0
     gaps = stats.zscore(stats.skewnorm.rvs(ratio, size=300, random_state=rng))
     # Our scale is √2 times the usual one.
     angle = np.arctan(1 / (ratio * 2**0.5 * law.deviation))
@@ -50,7 +51,7 @@ def test_the_half_normal_maximum_is_that_of_a_skew_normal():
 
 @pytest.mark.parametrize("name", LAWS)
 def test_the_law_and_the_noise_are_learnt(name):
-    rng, law = np.random.default_rng(1), LAWS[name][0]
+    rng, law = np.random.default_rng(1), LAWS[name]
     grid = np.linspace(0, 15, 15_001)
     u = rng.choice(grid, 3000, p=density_of(law, grid) / density_of(law, grid).sum())
     gaps = u + rng.normal(7, 0.2 * law.deviation, 3000)

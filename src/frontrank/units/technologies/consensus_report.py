@@ -9,8 +9,8 @@ from frontrank.core.arrays import Ints
 from frontrank.core.messages import Caution, listing
 from frontrank.data.dataset import Dataset
 from frontrank.frontiers.stochastic.consensus.fit import Fit
-from frontrank.frontiers.stochastic.consensus.splits import LAWS
 from frontrank.frontiers.stochastic.distance import DistanceColumns
+from frontrank.frontiers.stochastic.laws import LAWS
 from frontrank.output.document import Table
 from frontrank.units.addition import Addition
 from frontrank.units.technologies.stochastic import side_findings

@@ -45,7 +45,7 @@ class SfaFrontier(StochasticFrontier):
     def estimates(self, data: Dataset, places: Ints | None) -> Estimates:
         fit, rows = self.fit, None
         if places is None:
-            rows = self.technology.rows(data, self.points)
+            rows = self.technology.rows(data, self.points, fit.panel)
             _refuse_zeros(data, rows.columns, ~fit.terms.has_zeros, "no reference unit has any")
         kept = slice(None) if places is None else places
         residuals, inefficiency, efficiency = (each[kept] for each in fit.predict(rows))
@@ -119,10 +119,10 @@ class Sfa(Stochastic):
         is_panel = self.follows_time(fitted) and fitted.units.has_duplicates
         return self.panel is None and is_panel and not fitted.context
 
-    def _panel(self, fitted: Dataset) -> str:
+    def _panel(self, fitted: Dataset, terms: Terms) -> str:
         # With fewer units, no test can tell that their swings have flattened the frontier.
         lasts = self.could_last(fitted) and (
-            fitted.units.nunique() >= self._terms(fitted).count + LEAST_SPARE_UNITS
+            fitted.units.nunique() >= terms.count + LEAST_SPARE_UNITS
         )
         return self.panel or ("decay" if lasts else "independent")
 
@@ -134,8 +134,7 @@ class Sfa(Stochastic):
             is_curved = np.array([name in named for name in columns.names])
         return Terms(columns, self.rts == "crs", is_curved, self.follows_time(fitted))
 
-    def rows(self, data: Dataset, fitted: Dataset) -> Rows:
-        panel = self._panel(fitted)
+    def rows(self, data: Dataset, fitted: Dataset, panel: str) -> Rows:
         is_timed = panel == "decay" or self.follows_time(fitted)
         return Rows(
             self.columns(data, fitted),
@@ -147,8 +146,9 @@ class Sfa(Stochastic):
     def fitted(
         self, reference: Dataset, rng: np.random.Generator | None, n_jobs: int | None
     ) -> SfaFrontier:
-        rows, terms = self.rows(reference, reference), self._terms(reference)
-        columns = rows.columns
+        terms = self._terms(reference)
+        panel, columns = self._panel(reference, terms), terms.columns
+        rows = self.rows(reference, reference, panel)
         is_rare = (columns.values == 0).sum(axis=0) < LEAST_ZEROS
         reason = f"it takes {LEAST_ZEROS} such units to learn how they differ; is it a gap?"
         _refuse_zeros(reference, columns, is_rare, reason)
@@ -156,7 +156,7 @@ class Sfa(Stochastic):
             len(reference), terms.count + len(reference.context), bool(terms.is_curved.any())
         )
         law = self.inefficiency or ("truncated-normal" if reference.context else "half-normal")
-        decays = self._panel(reference) == "decay"
+        decays = panel == "decay"
         fit = Fit.of(terms, rows, law, decays)
         if fit.spread < EXACT_FIT:
             raise DataError(

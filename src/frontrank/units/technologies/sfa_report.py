@@ -60,10 +60,9 @@ def report(fit: Fit, data: Dataset) -> Addition:
         _elasticity_table(slopes),
         stochastic.tests_table(tests),
     ]
-    panel = "independent" if fit.rows.units is None else "decay" if fit.decays else "constant"
     settings = {"inefficiency": fit.inefficiency, "log_likelihood": fit.log_likelihood}
     settings["likelihood_ratio"] = fit.likelihood_ratio
-    settings |= {} if data.periods is None else {"panel": panel}
+    settings |= {} if data.periods is None else {"panel": fit.panel}
     settings |= {"swings": "own slopes"} if fit.swinging else {}
     settings |= {"typical_mode": 0} if fit.is_anchored else {}
     settings |= {"context": [*data.context]} if data.context else {}

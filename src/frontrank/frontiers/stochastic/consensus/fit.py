@@ -48,8 +48,7 @@ class Fit:
         ensemble = fit_ensemble(
             replace(sample, shifts=np.hstack([sample.shifts, swings])), rng, n_jobs
         )
-        # A unit's rows lie close together, so wrinkles would follow its own inefficiency.
-        ensemble = ensemble if units_recur else with_wrinkles(ensemble, distance.mix)
+        ensemble = with_wrinkles(ensemble, distance.mix, units_recur)
         count = ACCOUNTS if len(sample) <= MOST_WEIGHED_ROWS else ACCOUNTS_OF_MANY_ROWS
         rows = _Gaps.of(ensemble, 0, swings, distance.spread)
         if (units := sample.units) is None:

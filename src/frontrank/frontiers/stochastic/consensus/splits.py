@@ -5,20 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.stochastic.consensus.laws import Law, fit_law, given_gaps
+from frontrank.core.arrays import Floats
+from frontrank.frontiers.stochastic.laws import LAWS, Law, fit_law, given_gaps
+from frontrank.frontiers.stochastic.rows import evenly
 
-# Each with its weight beforehand. Only the flat law is symmetric, and the others would take its
-# gaps for noise.
-LAWS = {
-    "exponential": (Law.of(1, 1), 1.0),
-    "half-normal": (Law.of(1, 2), 1.0),
-    "humped": (Law.of(2, 1), 1.0),
-    "bell": (Law.of(2, 2), 0.4),
-    "flat": (Law.of(1, 10), 1.5),
-    "flat, with a tail": (Law.of(1, 10, 0.08, 1.15), 1.0),
-    "two camps, fewer behind": (Law.of(1, 2, 0.3, 3.0), 0.25),
-    "two camps, more behind": (Law.of(1, 2, 0.55, 3.0), 0.25),
+# Beforehand. Only the flat law is symmetric, and the others would take its gaps for noise.
+LAW_WEIGHTS = dict.fromkeys(LAWS, 1.0) | {
+    "bell": 0.4,
+    "flat": 1.5,
+    "two camps, fewer behind": 0.25,
+    "two camps, more behind": 0.25,
 }
 # The sine of an angle is noise's part of the standard deviation. Beforehand, all parts are about as
 # likely, but they crowd near no noise, which is what DEA assumes.
@@ -52,7 +48,7 @@ def split(gaps: Floats, doubts: Floats, count: int, absence: float = 0.0) -> Spl
     deviation = max(float(gaps.std()), LEAST_DEVIATION)
     gaps, doubts = (gaps - gaps.mean()) / deviation, doubts / deviation**2
     weighed = evenly(gaps, MOST_WEIGHED_ROWS)
-    laws, law_chances = zip(*LAWS.values(), strict=True)
+    laws, law_chances = [*LAWS.values()], [*LAW_WEIGHTS.values()]
     evidence, shifts, scales, shift_variances = _fit_laws(laws, gaps[weighed], doubts[weighed])
     angle_chances = (1 - absence) * ANGLE_CHANCES + absence * (ANGLES[-1] == ANGLES)
     weights = np.exp(evidence - evidence.max()) * np.outer(law_chances, angle_chances)
@@ -78,13 +74,6 @@ def split(gaps: Floats, doubts: Floats, count: int, absence: float = 0.0) -> Spl
         weights.sum(axis=1),
         found[places, 2].mean(axis=0),
     )
-
-
-def evenly(values: Floats, most: int) -> Ints:
-    """At most so many rows, at even steps of rank: they keep the shape better than a lot would."""
-    count = min(most, len(values))
-    ranks = (np.arange(count) + 0.5) * len(values) / count
-    return np.argsort(values, kind="stable")[ranks.astype(int)]
 
 
 def _fit_laws(laws: Sequence[Law], gaps: Floats, doubts: Floats) -> Floats:

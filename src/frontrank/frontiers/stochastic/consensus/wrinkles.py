@@ -16,7 +16,7 @@ from frontrank.frontiers.stochastic.averaged.ensemble import Ensemble, refit
 from frontrank.frontiers.stochastic.averaged.mix import Mix
 from frontrank.frontiers.stochastic.averaged.projection import orthonormal, unexplained
 from frontrank.frontiers.stochastic.averaged.sample import Sample
-from frontrank.frontiers.stochastic.consensus.splits import evenly
+from frontrank.frontiers.stochastic.rows import evenly
 
 MOST_TERMS, ROWS_PER_TERM, LANDMARKS_PER_TERM = 48, 3, 3
 # A long table gets fewer terms, so that they have at most so many entries in all.
@@ -33,11 +33,12 @@ SMALL_SHARE = 0.01
 FAR_NEIGHBOUR, CLUMPED, MOST_CHECKED_ROWS = 12, 0.12, 100
 
 
-def with_wrinkles(ensemble: Ensemble, mix: Mix | None) -> Ensemble:
+def with_wrinkles(ensemble: Ensemble, mix: Mix | None, units_recur: bool) -> Ensemble:
     """The wrinkles are the first shifts of the further fits."""
     best = ensemble.best
     sample, gaps = best.sample, best.gaps[0].mean
-    if _come_in_clumps(places := _places(sample, mix)):
+    # A unit's rows lie close together, so wrinkles would follow its own inefficiency.
+    if units_recur or _come_in_clumps(places := _places(sample, mix)):
         return ensemble
     terms = _terms(sample, places)
     lengths = (terms**2).sum(axis=0)
@@ -65,7 +66,7 @@ def _places(sample: Sample, mix: Mix | None) -> Floats:
 
 
 def _come_in_clumps(places: Floats) -> bool:
-    """As a unit's rows do, even under other labels. Wrinkles would follow its own inefficiency."""
+    """As a unit's rows do, even under other labels."""
     far = min(FAR_NEIGHBOUR, len(places) // 2)
     checked = places[evenly(places[:, 0], MOST_CHECKED_ROWS)]
     distances = KDTree(places).query(checked, far + 1)[0]

@@ -89,6 +89,10 @@ class Fit:
         columns = np.vstack([residuals / spread, -regressors])
         return cls(terms, rows, inefficiency, decays, basis, start, spread, columns, swinging)
 
+    @property
+    def panel(self) -> str:
+        return "independent" if self.rows.units is None else "decay" if self.decays else "constant"
+
     @cached_property
     def context_scales(self) -> tuple[Floats, Floats]:
         """Its origins and units. A half-normal law holds where context is 0, so that stays."""

@@ -44,6 +44,18 @@ class Law(NamedTuple):
         return cls(shape, power, mean, deviation, log_height, end, laggards, lag, lag_variance)
 
 
+LAWS = {
+    "exponential": Law.of(1, 1),
+    "half-normal": Law.of(1, 2),
+    "humped": Law.of(2, 1),
+    "bell": Law.of(2, 2),
+    "flat": Law.of(1, 10),
+    "flat, with a tail": Law.of(1, 10, 0.08, 1.15),
+    "two camps, fewer behind": Law.of(1, 2, 0.3, 3.0),
+    "two camps, more behind": Law.of(1, 2, 0.55, 3.0),
+}
+
+
 @kernel
 def _given_gap(law: Law, gap: float, blur: float) -> tuple[float, float, float]:
     """The gap's density, and the mean and mean square of gap − u, by Gauss-Legendre quadrature."""
@@ -128,16 +140,20 @@ def fit_law(law: Law, angle: float, gaps: Floats, doubts: Floats) -> tuple[float
 @kernel
 def given_gaps(
     law: Law, angle: float, shift: float, scale: float, gaps: Floats, doubts: Floats, found: Floats
-) -> None:
-    """`found` is (3, rows). It gets the mean and variance of u, and the chance of an outlier."""
-    noise = (law.deviation * math.tan(angle)) ** 2
+) -> float:
+    """Their log-likelihood. `found` is (3, rows), and gets the mean and variance of u, and the
+    chance of an outlier."""
+    noise, likelihood = (law.deviation * math.tan(angle)) ** 2, 0.0
     for row in range(len(gaps)):
         gap, blur = (gaps[row] + shift) / scale, noise + doubts[row] / scale**2
         density, rest, square = _given_gap(law, gap, blur)
         rare = _as_outlier(gaps[row])
-        chance = rare / (rare + density * (1 - OUTLIER_SHARE) / scale)
+        either = rare + density * (1 - OUTLIER_SHARE) / scale
+        chance = rare / either
         # Of an outlier's further gap, any part is as likely to be inefficiency as any other.
         behind = max(rest, 0.0)
         variance = max(square - rest * rest, 0.0) + chance * (1 / 3 - chance / 4) * behind**2
         found[0, row] = (gap - rest + chance * behind / 2) * scale
         found[1, row], found[2, row] = variance * scale**2, chance
+        likelihood += math.log(either)
+    return likelihood
