@@ -16,6 +16,7 @@ from frontrank.analysis.rankings import inputs_ranked, outputs_ranked
 from frontrank.analysis.side_by_side import side_by_side, side_by_side_charts, side_by_side_method
 from frontrank.core.errors import DataError, require_count
 from frontrank.core.messages import listing
+from frontrank.core.parallel import run_steps
 from frontrank.core.ranks import competition_ranks
 from frontrank.core.signatures import with_any_options
 from frontrank.data.checking import dataset_for, reference_for
@@ -140,8 +141,16 @@ def analyse(X: Any, y: Any = None, *, options: AnalysisOptions) -> Analysis:
     is_unscored = bool(data.context) and not Model.of(options).technology.takes_context
     whole, data = data, data.without(["context"] * is_unscored)
     with_all = assess(data, reference, options)
-    ranking = inputs_ranked(whole, data.roles, options, with_all.scores.model)
-    outputs, on_outputs = outputs_ranked(whole, options, with_all.scores.model)
+    model = with_all.scores.model
+    steps = [
+        lambda: inputs_ranked(whole, data.roles, options, model),
+        lambda: side_by_side(with_all, whole, options),
+        lambda: outputs_ranked(whole, options, model),
+        lambda: change_over_time(data, reference, options),
+    ]
+    ranking, beside, (outputs, on_outputs), (in_time, on_change) = run_steps(
+        steps, len(data), options.n_jobs
+    )
     kept = _inputs_to_keep(ranking, data, options)
     parts = [ranking, _retitled(with_all, "Scores, all inputs")]
     check, with_kept = wording.no_check(ranking, options.keep), with_all
@@ -155,11 +164,9 @@ def analyse(X: Any, y: Any = None, *, options: AnalysisOptions) -> Analysis:
             label = "recommended" if options.keep is None else "kept"
             parts.append(_retitled(with_kept, f"Scores, {label} inputs"))
             check = wording.check(with_all, with_kept)
-    beside = side_by_side(with_all, whole, options)
     table = with_all.table.assign(
         score_kept=with_kept.table["score"], status_kept=with_kept.table["status"], **beside.columns
     )
-    in_time, on_change = change_over_time(data, reference, options)
     parts = [*parts, *outputs, *in_time]
     findings = [
         *with_all.opening,

@@ -106,7 +106,7 @@ def _by_consensus(
     technology = Consensus(rts, orientation=options.orientation, trend=frontier == "shifting")
     model = Model(technology, model.measure, frontier=frontier)
     model.check(data)
-    return score(data, model, rng=rng)
+    return score(data, model, rng=rng, n_jobs=options.n_jobs)
 
 
 def _by_dea(model: Model, data: Dataset, options: ScoringOptions) -> Scores:

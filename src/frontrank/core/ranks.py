@@ -12,15 +12,17 @@ def competition_ranks(*criteria: ArrayLike, tolerance: float = 1e-9) -> Ints:
     Values are tied if they differ by at most `tolerance`, relative to the larger of their own size
     and 1. So pass criteria that are free of units.
     """
-    levels = np.column_stack([_levels(criterion, tolerance) for criterion in criteria])
-    _, group, sizes = np.unique(levels, axis=0, return_inverse=True, return_counts=True)
-    return (np.cumsum(sizes) - sizes + 1)[group.ravel()]
+    levels, *later = (_levels(criterion, tolerance) for criterion in criteria)
+    for finer in later:
+        levels = np.unique(levels * len(finer) + finer, return_inverse=True)[1]
+    sizes = np.bincount(levels)
+    return (np.cumsum(sizes) - sizes + 1)[levels]
 
 
 def _levels(criterion: ArrayLike, tolerance: float) -> Ints:
     """Number the distinct values from the largest down."""
     values = np.asarray(criterion, dtype=float)
-    order = np.argsort(-values, kind="stable")
+    order = np.argsort(-values)
     falling = values[order]
     tied = np.isclose(falling[:-1], falling[1:], rtol=tolerance, atol=tolerance, equal_nan=True)
     levels = np.zeros(len(values), dtype=np.int64)

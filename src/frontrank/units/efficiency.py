@@ -7,6 +7,7 @@ import pandas as pd
 
 from frontrank.core.errors import DataError
 from frontrank.core.messages import Caution, phrase
+from frontrank.core.parallel import run_steps
 from frontrank.core.seeds import generator
 from frontrank.core.signatures import with_options
 from frontrank.data.checking import dataset_for, reference_for
@@ -18,11 +19,12 @@ from frontrank.units.influence import influence
 from frontrank.units.model import Model
 from frontrank.units.options import MEASURES, ScoringOptions
 from frontrank.units.panels import by_period, panel_findings
+from frontrank.units.peers import peer_links
 from frontrank.units.result import Efficiency
 from frontrank.units.scale import check_scale_efficiency, scale_efficiency
 from frontrank.units.scoring import score
 from frontrank.units.suspects import without_suspects
-from frontrank.units.tables import detail_tables
+from frontrank.units.tables import target_tables, with_peers
 
 
 @with_options(ScoringOptions)
@@ -74,9 +76,18 @@ def assess(data: Dataset, reference: Dataset | None, options: ScoringOptions) ->
 
     rng, n_jobs = generator(options.random_state), options.n_jobs
     scores = score(data, model, reference, details=options.slacks, rng=rng, n_jobs=n_jobs)
-    table = pd.DataFrame({**data.labels(), "score": scores.values, "status": scores.statuses()})
-    rises, suspects = influence(scores, n_jobs)
-    own, doubts = model.technology.addition(scores.spans, model.measure.reaches, n_jobs), []
+    statuses = scores.statuses()
+    table = pd.DataFrame({**data.labels(), "score": scores.values, "status": statuses})
+    steps = [
+        lambda: influence(scores, n_jobs),
+        lambda: model.technology.addition(scores.spans, model.measure.reaches, n_jobs),
+        lambda: against_all_groups(data, scores, table, options),
+        lambda: scale_efficiency(scores, n_jobs) if options.scale_efficiency else Addition(),
+        lambda: peer_links(scores, data, statuses),
+        lambda: target_tables(scores, data, statuses),
+    ]
+    (rises, suspects), own, groups, scale, links, targets = run_steps(steps, len(data), n_jobs)
+    doubts = []
     if model.technology.is_stochastic:
         from frontrank.units.estimates import estimates_addition
 
@@ -90,11 +101,8 @@ def assess(data: Dataset, reference: Dataset | None, options: ScoringOptions) ->
         lead = Addition(findings=findings.score_findings(model, data, table))
         measured = model.measure.addition(data, scores.distances)
         sample = Addition(findings=findings.sample_findings(scores, share))
-    additions = [lead, measured, against_all_groups(data, scores, table, options)]
-    additions.append(detail_tables(scores, data, table["status"].to_numpy(), rises))
-    if options.scale_efficiency:
-        additions.append(scale_efficiency(scores, n_jobs))
-    additions += [sample, own]
+    details = with_peers(targets, links, data, scores.reference, rises)
+    additions = [lead, measured, groups, details, scale, sample, own]
     if options.bootstrap:
         additions.append(bootstrap(scores, options, rng))
     alarm = without_suspects(data, scores, suspects, options)

@@ -11,9 +11,9 @@ from frontrank.data.odd_cells import Surprises, stray_zeros, surprises
 from frontrank.units.measures.directional import Directional
 from frontrank.units.measures.measure import Details
 from frontrank.units.model import Model
-from frontrank.units.scoring import Scores, score
+from frontrank.units.scoring import Scores, for_each_frontier, score
 from frontrank.units.technologies.hulls import Dea, Fdh
-from frontrank.units.technologies.technology import Frontier
+from frontrank.units.technologies.technology import Frontier, Span
 
 # Past so many units, influence is estimated from that many, and only where it could matter.
 MOST_WITNESSES = 400
@@ -46,26 +46,39 @@ def influence(scores: Scores, n_jobs: int | None) -> Influence:
     if scores.model.technology.is_stochastic:
         return Influence(None, _odd_cells(reference))
     model = _screening_model(scores.model, reference)
-    largest, suspects = np.zeros(len(reference)), dict[int, Suspect]()
     is_same = model == replace(scores.model, frontier="pooled", by_group=False)
-    for span in scores.spans:
+
+    def examine(span: Span) -> tuple[Ints, Floats, list[Suspect]]:
         known, units, seen = span.known, span.frontier.points, None
         if is_same and scores.details is not None and span.data is units:
             seen = _seen_before(scores.values, scores.details, known[_witnesses(units)], known)
         else:
             known = known[reference.take(known).canonical_rows()]
-        # One mistake can hide another, so look again without those found.
-        for turn in range(MOST_SUSPECTS):
-            if turn or seen is None:
-                units, seen = reference.take(known), None
-            rises, mean = _rises(units, model, seen, n_jobs)
-            if turn == 0:
-                largest[known] = np.maximum(largest[known], rises)
-            if not (found := _suspects(units, np.nan_to_num(rises), mean, model, n_jobs)):
-                break
-            suspects |= {known[each.row]: each._replace(row=known[each.row]) for each in found}
-            known = np.delete(known, [each.row for each in found])
+            units = reference.amounts(known)
+        rises, mean = _rises(units, model, seen, n_jobs)
+        return known, rises, _all_suspects(units, known, rises, mean, model, n_jobs)
+
+    largest, suspects = np.zeros(len(reference)), dict[int, Suspect]()
+    for known, rises, found in for_each_frontier(examine, scores.spans, len(reference), n_jobs):
+        largest[known] = np.maximum(largest[known], rises)
+        suspects |= {each.row: each for each in found}
     return Influence(largest if is_same else None, [*suspects.values()])
+
+
+def _all_suspects(
+    units: Dataset, rows: Ints, rises: Floats, mean: float, model: Model, n_jobs: int | None
+) -> list[Suspect]:
+    """One mistake can hide another, so look again without those found. They go by `rows`."""
+    suspects = []
+    for turn in range(MOST_SUSPECTS):
+        if turn:
+            rises, mean = _rises(units, model, None, n_jobs)
+        if not (found := _suspects(units, np.nan_to_num(rises), mean, model, n_jobs)):
+            break
+        suspects += [each._replace(row=rows[each.row]) for each in found]
+        others = np.delete(np.arange(len(units)), [each.row for each in found])
+        units, rows = units.amounts(others), rows[others]
+    return suspects
 
 
 def _odd_cells(units: Dataset) -> list[Suspect]:
@@ -117,7 +130,7 @@ def _rises(
 
     Only those who have a unit as a peer gain by its absence, so only they are scored again.
     """
-    witnesses, frontier = units.take(_witnesses(units)), Frontier(model.technology, units)
+    witnesses, frontier = units.amounts(_witnesses(units)), Frontier(model.technology, units)
     if seen is None:
         found = model.measure.distances(witnesses, frontier, None, True, n_jobs)
         details = cast(Details, found.details)
@@ -131,7 +144,7 @@ def _rises(
         rises[at_most < NOTICEABLE] = np.nan
         witness, peer = (each[at_most[peer] >= NOTICEABLE] for each in (witness, peer))
     if len(peer):
-        after = model.measure.distances(witnesses.take(witness), frontier, peer, False, n_jobs)
+        after = model.measure.distances(witnesses.amounts(witness), frontier, peer, False, n_jobs)
         gains = _efficiency(after.scores, model) - before[witness]
         rises += np.bincount(peer, gains.clip(0), len(units)) / (len(witnesses) - 1)
     return rises, float(before.mean())
@@ -169,7 +182,7 @@ def _telling_zeros(units: Dataset, model: Model, n_jobs: int | None) -> list[Sus
 
 
 def _mean(units: Dataset, reference: Dataset, model: Model, n_jobs: int | None) -> float:
-    found = score(units.take(_witnesses(units)), model, reference, n_jobs=n_jobs)
+    found = score(units.amounts(_witnesses(units)), model, reference, n_jobs=n_jobs)
     return float(_efficiency(found.values, model).mean())
 
 

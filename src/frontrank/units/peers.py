@@ -24,17 +24,30 @@ def peer_links(scores: Scores, data: Dataset, statuses: Any) -> PeerLinks | None
         return None
     if scores.reference is data and not scores.model.leave_out:
         details = _with_own_peer(details, statuses == "efficient")
-    row, position = np.nonzero(details.weights > 0)
-    peer, weight, abated = details.peers[row, position], details.weights[row, position], None
-    if details.abated is not None:  # A peer may stand twice: at work, and idle.
-        pairs, pair = np.unique(row * len(scores.reference) + peer, return_inverse=True)
-        both = weight, details.abated[row, position]
-        weight, abated = (np.bincount(pair, each).astype(float) for each in both)
-        row, peer = np.divmod(pairs, len(scores.reference))
-    order = np.lexsort([-weight, row])
+    peers, weights, abated = details.peers, details.weights, details.abated
+    if abated is not None:
+        weights, abated = _once_each(peers, weights, abated)
+    places = np.argsort(-weights, axis=1, kind="stable")
+    places += np.arange(0, weights.size, weights.shape[1])[:, None]
+    places = places[weights.take(places) > 0]
     return PeerLinks(
-        row[order], peer[order], weight[order], None if abated is None else abated[order]
+        places // weights.shape[1],
+        peers.take(places),
+        weights.take(places),
+        None if abated is None else abated.take(places),
     )
+
+
+def _once_each(peers: Ints, weights: Floats, abated: Floats) -> Floats:
+    """A peer may stand twice, at work and idle. Both amounts are summed in its first place."""
+    row, place = np.nonzero(weights > 0)
+    pairs = row * (peers.max() + 1) + peers[row, place]
+    _, first, pair = np.unique(pairs, return_index=True, return_inverse=True)
+    sums = np.zeros((2, *weights.shape))
+    sums[:, row[first], place[first]] = [
+        np.bincount(pair, each[row, place]) for each in (weights, abated)
+    ]
+    return sums
 
 
 def _with_own_peer(details: Details, efficient: Any) -> Details:

@@ -7,12 +7,13 @@ import numpy as np
 from frontrank.core.arrays import Floats
 from frontrank.core.errors import DataError
 from frontrank.core.messages import phrase
+from frontrank.core.parallel import jobs_for, run_tasks
 from frontrank.data.dataset import Dataset
 from frontrank.units.addition import Addition
 from frontrank.units.model import Model
-from frontrank.units.scoring import Scores, score
+from frontrank.units.scoring import Scores, for_each_frontier, score
 from frontrank.units.technologies.hulls import Dea
-from frontrank.units.technologies.technology import gathered
+from frontrank.units.technologies.technology import Span, gathered
 
 SAME_SCORE = 1e-8
 
@@ -34,12 +35,16 @@ def scale_efficiency(scores: Scores, n_jobs: int | None) -> Addition:
 
     def under(rts: str) -> Floats:
         model = _under(rts, scores.model)
-        parts = [
-            score(span.data, model, span.frontier.points, n_jobs=n_jobs) for span in scores.spans
-        ]
-        return gathered(scores.spans, [part.values for part in parts])
+        if model.technology == scores.model.technology and not scores.model.leave_out:
+            return scores.values
 
-    constant, variable, decreasing = map(under, ("crs", "vrs", "drs"))
+        def values(span: Span) -> Floats:
+            return score(span.data, model, span.frontier.points, n_jobs=n_jobs).values
+
+        return gathered(scores.spans, for_each_frontier(values, scores.spans, rows, n_jobs))
+
+    rows = len(scores.values)
+    constant, variable, decreasing = run_tasks(under, ("crs", "vrs", "drs"), jobs_for(rows, n_jobs))
     known = np.isfinite(constant) & np.isfinite(variable)
     same = np.isclose(constant, variable, rtol=SAME_SCORE, atol=0)
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -1,14 +1,17 @@
 """The one quiet function that scores rows against a reference. It neither checks nor narrates."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from frontrank.core.arrays import Floats, Ints
 from frontrank.core.errors import DataError
 from frontrank.core.messages import phrase
+from frontrank.core.parallel import Item, Outcome, jobs_for, run_tasks
 from frontrank.data.dataset import Dataset
 from frontrank.solvers.simplex.pivoting import INFEASIBLE, OPTIMAL, UNBOUNDED, UNDEFINED
 from frontrank.units.measures.measure import Details, Distances
@@ -16,6 +19,7 @@ from frontrank.units.model import Model
 from frontrank.units.technologies.technology import Span, gathered
 
 NO_INEFFICIENCY = 1e-5  # what a fit without noise leaves of it on its frontier
+LEAST_WATCHED_ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +76,7 @@ def score(
     `details` adds peers, targets, slacks and multipliers. Only a fitted technology draws on `rng`.
     """
     known = data if reference is None else reference
-    spans, parts = [], []
+    spans = []
     for rows, known_rows in comparisons(data, known, model, details):
         points = _taken(known, known_rows)
         is_own = known is data and len(rows) == len(known_rows)
@@ -81,15 +85,25 @@ def score(
         if model.technology.is_stochastic:
             places = np.flatnonzero(np.isin(known_rows, rows)) if known is data else None
             estimates = frontier.estimates(scored, places)
-        span = Span(rows, scored, frontier, known_rows, estimates)
-        spans.append(span)
-        parts.append(_distances(span, model, details, n_jobs))
+        spans.append(Span(rows, scored, frontier, known_rows, estimates))
+    parts = for_each_frontier(
+        lambda span: _distances(span, model, details, n_jobs), spans, len(data), n_jobs
+    )
     values, outcomes, found, further = zip(*parts, strict=True)
     joined = found[0] and Details(*(gathered(spans, each) for each in zip(*found, strict=True)))
     columns = {name: gathered(spans, [each[name] for each in further]) for name in further[0]}
     return Scores(
         gathered(spans, values), gathered(spans, outcomes), joined, model, known, spans, columns
     )
+
+
+def for_each_frontier(
+    task: Callable[[Item], Outcome], frontiers: Sequence[Item], rows: int, n_jobs: int | None
+) -> list[Outcome]:
+    """The `rows` are those of all frontiers together."""
+    is_long = len(frontiers) > 1 and rows >= LEAST_WATCHED_ROWS
+    label = "Periods and groups" if is_long else None
+    return run_tasks(task, frontiers, jobs_for(rows / len(frontiers), n_jobs), label)
 
 
 def comparisons(
@@ -104,14 +118,18 @@ def comparisons(
     if not model.by_group or data.groups is None or known.groups is None:
         yield from _by_period(data, order, known, known_order, model.frontier, "")
         return
-    codes, known_codes = data.groups.codes[order], known.groups.codes[known_order]
-    for code in np.unique(codes):
-        group = data.groups.categories[code]
-        chosen = known_codes == known.groups.categories.get_indexer([group])[0]
-        if not chosen.any():
+    members = _rows_by_label(known.groups, known_order)
+    for group, rows in _rows_by_label(data.groups, order).items():
+        if group not in members:
             raise DataError(f"The reference set has no rows for the group {group}. Add them.")
-        rows, place = order[codes == code], f" in the group {group}"
-        yield from _by_period(data, rows, known, known_order[chosen], model.frontier, place)
+        place = f" in the group {group}"
+        yield from _by_period(data, rows, known, members[group], model.frontier, place)
+
+
+def _rows_by_label(labels: pd.Categorical, order: Ints) -> dict[Any, Ints]:
+    order = order[np.argsort(labels.codes[order], kind="stable")]
+    codes, starts = np.unique(labels.codes[order], return_index=True)
+    return dict(zip(labels.categories[codes], np.split(order, starts[1:]), strict=True))
 
 
 def _by_period(

@@ -11,14 +11,12 @@ from frontrank.data.source import unused
 from frontrank.output.document import Table
 from frontrank.units.addition import Addition
 from frontrank.units.measures.slack_sums import SlackSum
-from frontrank.units.peers import PeerLinks, peer_links
+from frontrank.units.peers import PeerLinks
 from frontrank.units.savings import savings, savings_findings, total_savings
 from frontrank.units.scoring import Scores
 
 
-def detail_tables(
-    scores: Scores, data: Dataset, statuses: Any, influence: Floats | None
-) -> Addition:
+def target_tables(scores: Scores, data: Dataset, statuses: Any) -> Addition:
     if (details := scores.details) is None:
         return Addition()
     totals = total_savings(data, details.targets, statuses)
@@ -41,17 +39,29 @@ def detail_tables(
         tables.append(
             Table("multipliers", _wide(details.multipliers, data), caption, technical=True)
         )
-    if (links := peer_links(scores, data, statuses)) is None:
-        return Addition(findings=findings, tables=tables)
-    peers, benchmarks = _peer_tables(links, data, scores.reference, influence)
-    findings += [
+    return Addition(findings=findings, tables=tables)
+
+
+def with_peers(
+    targets: Addition,
+    links: PeerLinks | None,
+    data: Dataset,
+    reference: Dataset,
+    influence: Floats | None,
+) -> Addition:
+    if links is None:
+        return targets
+    peers, benchmarks = _peer_tables(links, data, reference, influence)
+    findings = [
         f"The unit that others are most often compared with is {name}, a peer of {count:,}."
         for name, count in benchmarks.rows.groupby("unit", sort=False)["times_peer"]
         .sum()
         .nlargest(1)
         .items()
     ]
-    return Addition(findings=findings, tables=[peers, benchmarks, *tables])
+    return Addition(
+        findings=[*targets.findings, *findings], tables=[peers, benchmarks, *targets.tables]
+    )
 
 
 def _peer_tables(
@@ -63,7 +73,8 @@ def _peer_tables(
     other = (unit != peer) | (data is not reference)
     counts = np.bincount(peer[other], minlength=len(reference))
     totals = np.bincount(peer[other], weight[other], minlength=len(reference))
-    used = np.lexsort([-totals, -counts])[: np.count_nonzero(counts)]
+    used = np.flatnonzero(counts)
+    used = used[np.lexsort([-totals[used], -counts[used]])]
     peer_labels = dict(zip(["peer", "peer_period"], reference.labels(peer).values(), strict=False))
     usage: dict[str, Any] = {"times_peer": counts[used], "total_weight": totals[used]}
     if influence is not None:

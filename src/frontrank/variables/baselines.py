@@ -3,8 +3,12 @@
 Both model the log of the index that consensus does, with its terms for the mix, time and context.
 """
 
+from typing import Any
+
 import numpy as np
 
+from frontrank.core.arrays import Floats, Ints
+from frontrank.core.parallel import jobs_for, run_tasks, thread_count
 from frontrank.core.ranks import competition_ranks
 from frontrank.data.dataset import Dataset
 from frontrank.data.shapes import relative_to_largest, standardised
@@ -53,17 +57,22 @@ def random_forest(data: Dataset, options: RankingOptions, rng: np.random.Generat
     target = joint.sign * joint.sample.target * joint.spread
     rows = joint.sample.some_rows(MOST_FOREST_ROWS, rng)
     features, target, units, count = features[rows], target[rows], len(rows), len(data.input_names)
-    forest = RandomForestRegressor(TREES, random_state=int(rng.integers(2**32)))
-    forest.fit(features, target)
-    rises = np.zeros(count)
-    for tree, seen in zip(forest.estimators_, forest.estimators_samples_, strict=True):
-        unseen = np.setdiff1d(np.arange(units), seen)
-        if not len(unseen):
-            continue
+    seed, threads = int(rng.integers(2**32)), thread_count(jobs_for(units, options.n_jobs))
+    forest = RandomForestRegressor(TREES, random_state=seed, n_jobs=threads).fit(features, target)
+    trials = [
+        (tree, unseen, [rng.permutation(unseen) for _ in range(count)])
+        for tree, seen in zip(forest.estimators_, forest.estimators_samples_, strict=True)
+        if len(unseen := np.flatnonzero(np.bincount(seen, minlength=units) == 0))
+    ]
+
+    def rises_of(trial: tuple[Any, Ints, list[Ints]]) -> Floats:
+        tree, unseen, shuffles = trial
         tables = np.tile(features[unseen], (count + 1, 1, 1))
-        for column in range(count):
-            tables[column, :, column] = rng.permutation(tables[column, :, column])
+        for column, shuffled in enumerate(shuffles):
+            tables[column, :, column] = features[shuffled, column]
         predicted = tree.predict(tables.reshape(-1, features.shape[1])).reshape(count + 1, -1)
         errors = ((predicted - target[unseen]) ** 2).mean(axis=1)
-        rises += errors[:-1] - errors[-1]
+        return errors[:-1] - errors[-1]
+
+    rises = sum(run_tasks(rises_of, trials, threads), np.zeros(count))
     return Ranking(ranks=competition_ranks(rises / TREES), scores=rises / TREES)

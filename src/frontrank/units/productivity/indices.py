@@ -5,6 +5,7 @@ A level is a score turned into a share of the frontier's productivity, so that m
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,14 +15,15 @@ from frontrank.data.dataset import Dataset
 from frontrank.units.measures.directional import Directional
 from frontrank.units.model import Model
 from frontrank.units.productivity.links import Links
-from frontrank.units.scoring import comparisons
+from frontrank.units.scoring import comparisons, for_each_frontier
 from frontrank.units.technologies.hulls import Dea
 from frontrank.units.technologies.technology import Frontier
 
 ROUNDING = 1e-10  # a change this close to 1 is none
 
-# The scores (…, asked) under a model of some rows, against the frontier of some known rows.
-Scorer = Callable[[Model, Ints, Ints], Floats]
+Question = tuple[Ints, Ints]  # some rows, and the known rows that set their frontier
+# For each question, the scores (…, asked) under a model.
+Scorer = Callable[[Model, list[Question]], list[Floats]]
 
 
 class Levels(NamedTuple):
@@ -70,7 +72,8 @@ def benchmark(model: Model) -> Model | None:
 
 
 def scorer_of(data: Dataset, known: Dataset, n_jobs: int | None) -> Scorer:
-    def scorer(model: Model, asked: Ints, known_rows: Ints) -> Floats:
+    def scores(model: Model, question: Question) -> Floats:
+        asked, known_rows = question
         points = known.amounts(known_rows)
         is_own = known is data and np.array_equal(asked, known_rows)
         scored, frontier = (
@@ -79,7 +82,9 @@ def scorer_of(data: Dataset, known: Dataset, n_jobs: int | None) -> Scorer:
         )
         return model.measure.distances(scored, frontier, None, False, n_jobs).scores
 
-    return scorer
+    return lambda model, questions: for_each_frontier(
+        partial(scores, model), questions, len(data), n_jobs
+    )
 
 
 def indices(
@@ -131,10 +136,8 @@ def _levels(
         [frontier_of, *(np.where(crosses, each, -1) for each in (end, start))]
     )
     asked = [np.flatnonzero(frontiers == number) for number in range(len(spans))]
-    found = np.concatenate(
-        [scorer(model, subjects[each], span[1]) for each, span in zip(asked, spans, strict=True)],
-        -1,
-    )
+    questions = [(subjects[each], span[1]) for each, span in zip(asked, spans, strict=True)]
+    found = np.concatenate(scorer(model, questions), -1)
     scores = np.full((*found.shape[:-1], len(subjects)), np.nan)
     scores[..., np.concatenate(asked)] = found
     own, back, forth = np.split(_as_levels(scores, model, data), [len(data), len(data) + count], -1)

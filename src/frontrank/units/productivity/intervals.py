@@ -13,7 +13,7 @@ from frontrank.units.addition import Addition
 from frontrank.units.inference.limits import LEVEL_KEEPING, quantiles, tails_of
 from frontrank.units.inference.rescoring import Batch, Rescorer, check_replicates, in_batches
 from frontrank.units.model import Model
-from frontrank.units.productivity.indices import ROUNDING, indices
+from frontrank.units.productivity.indices import ROUNDING, Question, indices
 from frontrank.units.productivity.links import Links
 from frontrank.units.productivity.options import ProductivityOptions
 from frontrank.units.productivity.worlds import panel_worlds
@@ -102,7 +102,10 @@ def _errors(
                 true = world.true_depths(rescorer, known, scored)
             return np.exp(power * np.array([rescorer.depths(tables[:, known], scored), true]))
 
-        both = indices(ordered, ordered, own_links, model, options.decomposition, found_and_true)
+        def scorer(model: Model, questions: list[Question]) -> list[Floats]:
+            return [found_and_true(model, *each) for each in questions]
+
+        both = indices(ordered, ordered, own_links, model, options.decomposition, scorer)
         return {name: np.log(found / true) for name, (found, true) in both.columns.items()}
 
     rows = len(data) // len(links.periods)

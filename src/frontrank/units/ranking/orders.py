@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from frontrank.core.arrays import Ints
+from frontrank.core.arrays import Flags, Floats, Ints
 from frontrank.core.errors import DataError
 from frontrank.core.messages import Caution, phrase
+from frontrank.core.parallel import run_steps
 from frontrank.core.ranks import competition_ranks
 from frontrank.data.dataset import Dataset
 from frontrank.output.document import Table
-from frontrank.units.influence import influence
+from frontrank.units.influence import Influence, influence
 from frontrank.units.measures.directional import Directional
 from frontrank.units.measures.measure import negative_cells
 from frontrank.units.model import Model
@@ -21,7 +22,7 @@ from frontrank.units.options import UnitRankingOptions
 from frontrank.units.ranking import findings as wording
 from frontrank.units.ranking.cross import cross_ratings
 from frontrank.units.ranking.pca import Components, pca_scores
-from frontrank.units.scoring import score
+from frontrank.units.scoring import Scores, score
 from frontrank.units.suspects import describe_suspects
 
 MOST_RATIOS = 50_000_000  # units times inputs times outputs
@@ -56,18 +57,36 @@ def by_super_efficiency(
     scored, infeasible = np.isfinite(scores.values), status == "infeasible"
     merit = np.where(scored, -model.measure.shortfall(scores.values), 0.0)
     if infeasible.sum() > 1:
-        # A ray that changes every variable always meets the others' frontier.
-        everywhere = replace(model, measure=Directional(direction="mean", disposability="strong"))
-        lead = -score(replace(data, fixed=()), everywhere, n_jobs=options.n_jobs).values
-        merit[infeasible] = lead[infeasible]
-    columns = {
-        "rank": ranks_within(contests, infeasible, scored, merit),
-        "score": scores.values,
-        "status": status,
-    }
-    suspects = influence(scores, options.n_jobs).suspects
-    doubts = [Caution(describe_suspects(data, suspects))] if suspects else []
-    return Order(columns, wording.super_efficiency(scores, pd.DataFrame(columns)), doubts)
+        merit[infeasible] = _leads(scores, infeasible, options.n_jobs)[infeasible]
+    ranks, influential = run_steps(
+        [
+            lambda: ranks_within(contests, infeasible, scored, merit),
+            lambda: influence(scores, options.n_jobs),
+        ],
+        len(data),
+        options.n_jobs,
+    )
+    columns = {"rank": ranks, "score": scores.values, "status": status}
+    findings = wording.super_efficiency(scores, pd.DataFrame(columns))
+    return Order(columns, findings, _doubts(data, influential))
+
+
+def _leads(scores: Scores, marked: Flags, n_jobs: int | None) -> Floats:
+    """How far the marked rows lie beyond the others, on a ray that changes every variable and so
+    always meets their frontier."""
+    everywhere, leads = Directional(direction="mean", disposability="strong"), np.zeros(len(marked))
+    for span in scores.spans:
+        if len(rows := span.rows[marked[span.rows]]):
+            units = replace(scores.reference.amounts(rows), fixed=())
+            left_out = np.flatnonzero(np.isin(span.known, rows))
+            leads[rows] = -everywhere.distances(
+                units, span.frontier, left_out, False, n_jobs
+            ).scores
+    return leads
+
+
+def _doubts(data: Dataset, found: Influence) -> list[str]:
+    return [Caution(describe_suspects(data, found.suspects))] if found.suspects else []
 
 
 def by_cross_efficiency(
@@ -77,8 +96,14 @@ def by_cross_efficiency(
     model = replace(model, leave_out=False)
     _require_plain_ratios(data, model)
     model.check(data)
-    scores = score(data, model, n_jobs=options.n_jobs)
-    means, pairs = cross_ratings(data, model, options.goal, options.n_jobs)
+    (means, pairs), scores = run_steps(
+        [
+            lambda: cross_ratings(data, model, options.goal, options.n_jobs),
+            lambda: score(data, model, n_jobs=options.n_jobs),
+        ],
+        len(data),
+        options.n_jobs,
+    )
     with np.errstate(divide="ignore"):
         values = means if model.measure.orientation == "input" else 1 / means
     columns = {
@@ -94,8 +119,7 @@ def by_cross_efficiency(
         rows = pd.DataFrame({**data.labels(pairs.unit), **raters, "rating": pairs.rating})
         caption = "Each unit's efficiency, from 0 to 1, under each rater's weights."
         tables.append(Table("ratings", rows, caption, technical=True))
-    suspects = influence(scores, options.n_jobs).suspects
-    doubts = [Caution(describe_suspects(data, suspects))] if suspects else []
+    doubts = _doubts(data, influence(scores, options.n_jobs))
     findings = wording.cross_efficiency(scores, means, options.goal)
     return Order(columns, findings, doubts, tables, {"goal": options.goal})
 

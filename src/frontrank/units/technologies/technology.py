@@ -70,9 +70,10 @@ def gathered(spans: Sequence[Span], parts: Sequence[Any]) -> Any:
     """One array in the order of the data, from one for each span; None from Nones."""
     if parts[0] is None:
         return None
-    stacked = np.concatenate(parts)
-    whole = np.empty_like(stacked)
-    whole[np.concatenate([span.rows for span in spans])] = stacked
+    shape = sum(len(span.rows) for span in spans), *parts[0].shape[1:]
+    whole = np.empty(shape, np.result_type(*{part.dtype for part in parts}))
+    for span, part in zip(spans, parts, strict=True):
+        whole[span.rows] = part
     return whole
 
 
