@@ -1,7 +1,6 @@
 """A process that does a tab's work, so that the page stays alive and work can be ended at once."""
 
 import asyncio
-import gc
 import multiprocessing
 import os
 import signal
@@ -17,6 +16,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from frontrank.core.errors import DataError, SetupError, SolverError
+from frontrank.core.process import prepare_process, run_on_roomy_stack
 
 
 class Failure(Exception):
@@ -85,7 +85,7 @@ def _serve(target: str, folder: Path, pipe: Any) -> None:
     tempfile.tempdir = str(folder)  # Whatever libraries leave behind is removed with it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which ends us.
     threading.Thread(target=_end_with_server, daemon=True).start()
-    gc.set_threshold(200_000)  # as in cli.main
+    prepare_process()
     os.environ["HF_HUB_OFFLINE"] = "1"  # The app makes no outside request.
     sending = threading.Lock()
 
@@ -93,7 +93,10 @@ def _serve(target: str, folder: Path, pipe: Any) -> None:
         with sending:
             pipe.send(("news", news))
 
-    servant = resolve_name(target)(tell)
+    run_on_roomy_stack(lambda: _answer(resolve_name(target)(tell), pipe))
+
+
+def _answer(servant: object, pipe: Any) -> None:
     with suppress(EOFError, OSError):
         while True:
             method, arguments = pipe.recv()

@@ -2,15 +2,15 @@
 # ruff: noqa: E402
 
 import argparse
-import gc
 import inspect
 import os
 import signal
 import sys
 from pathlib import Path
 
-# Importing makes many objects and no garbage; collecting meanwhile only costs time.
-gc.set_threshold(200_000)
+from frontrank.core.process import prepare_process, run_on_roomy_stack
+
+prepare_process()
 
 import pandas as pd
 
@@ -72,7 +72,8 @@ if __name__ == "__main__":
     given = vars(parser.parse_args())
     sys.path.append(str(Path.cwd()))  # users' modules, which must not hide a library
     try:
-        given.pop("command")(Study.load(given.pop("folder")), **given)
+        chosen, study = given.pop("command"), Study.load(given.pop("folder"))
+        run_on_roomy_stack(lambda: chosen(study, **given))
     except (DataError, SetupError, Stopped) as error:
         sys.exit("\n".join([str(error), *getattr(error, "__notes__", [])]))
     # Every file is closed and in place. Tearing numba and pandas down would only lengthen the job.
