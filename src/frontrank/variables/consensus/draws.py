@@ -47,9 +47,11 @@ class Draws:
     `changes` are rows of coefficients of its `misfit`. All other slopes take the factors of `weak`.
     """
 
-    def __init__(self, ensemble: Ensemble, count: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, ensemble: Ensemble, count: int, rng: np.random.Generator, n_jobs: int | None
+    ) -> None:
         self.ensemble = ensemble
-        (self.wary,) = fit_like(ensemble, [ensemble.best.sample], WARY_FORMS, WARY_POOLING)
+        (self.wary,) = fit_like(ensemble, [ensemble.best.sample], WARY_FORMS, WARY_POOLING, n_jobs)
         doubting = round(WARY_PART * count)
         self.parts = [*drawn(ensemble, count - doubting, rng), *drawn(self.wary, doubting, rng)]
         self.misfit = misfit = Misfit.of(ensemble)

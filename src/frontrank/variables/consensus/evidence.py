@@ -18,7 +18,7 @@ from frontrank.frontiers.stochastic.averaged.ensemble import Ensemble, descendin
 from frontrank.frontiers.stochastic.averaged.errors import ErrorLaw, Gaps
 from frontrank.frontiers.stochastic.averaged.fit import Fit
 from frontrank.frontiers.stochastic.averaged.posterior import Variant, fit_form
-from frontrank.frontiers.stochastic.averaged.projection import orthonormal, unexplained
+from frontrank.frontiers.stochastic.averaged.projection import extended, orthonormal, unexplained
 from frontrank.frontiers.stochastic.averaged.recipes import MUCH_NOISE
 from frontrank.frontiers.stochastic.averaged.sample import Sample
 from frontrank.variables.consensus.controls import bent, controls
@@ -154,12 +154,9 @@ class _Whitening:
 
     def basis(self, first: Floats, *further: Floats) -> Floats:
         """`first` is orthonormal already."""
-        columns = np.hstack([first, *further])
-        return (
-            first
-            if columns.shape == first.shape and not self.units
-            else orthonormal(self.forward(columns))
-        )
+        if self.units:
+            return orthonormal(self.forward(np.hstack([first, *further])))
+        return extended(first, columns) if (columns := np.hstack(further)).size else first
 
     def _with_means_times(self, values: Floats, power: int) -> Floats:
         if not self.units:

@@ -47,7 +47,7 @@ def _rank(
 ) -> Ranking:
     data, side, joint = problem.data, problem.side, problem.joint
     ensemble = fit_ensemble(joint.sample, rng, threads)
-    draws = Draws(ensemble, options.draws, rng)
+    draws = Draws(ensemble, options.draws, rng, threads)
     shares = Shares.of(draws, rng)
     tested = joint.sample.some_rows(MOST_TESTED_ROWS, rng)
     (evidence,) = gather_evidence([joint], tested, ensemble, problem.distinct_rows, rng, threads)

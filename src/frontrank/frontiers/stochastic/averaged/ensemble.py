@@ -110,14 +110,16 @@ def fit_like(
 
     The more that priors are `pooled`, the less they shrink weak inputs toward 0.
     """
-    found = []
-    for fit in ensemble.finalists(forms):
-        is_short = len(samples[0]) * len(samples) <= EVERY_LAW_ROWS
+    is_short = len(samples[0]) * len(samples) <= EVERY_LAW_ROWS
+
+    def for_each_sample(fit: Fit) -> list[list[Fit]]:
         laws = LAWS if is_short else [*dict.fromkeys([fit.law, MUCH_NOISE])]
         fits = fit_form(
             fit.candidate, [Variant(s, law) for s in samples for law in laws], pooled, n_jobs
         )
-        found.append([fits[first : first + len(laws)] for first in range(0, len(fits), len(laws))])
+        return [fits[first : first + len(laws)] for first in range(0, len(fits), len(laws))]
+
+    found = run_tasks(for_each_sample, ensemble.finalists(forms), n_jobs)
     return [replace(ensemble, fits=[*chain(*each)]) for each in zip(*found, strict=True)]
 
 

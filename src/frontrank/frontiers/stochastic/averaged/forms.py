@@ -214,4 +214,6 @@ class Ces:
 
 def ramps(values: Floats, low: Floats, high: Floats) -> Floats:
     """0 up to `low`, and 1 from `high` on."""
-    return np.clip((values - low) / np.maximum(high - low, 1e-300), 0, 1)
+    shares = values - low
+    shares /= np.maximum(high - low, 1e-300)
+    return shares.clip(0, 1, out=shares)

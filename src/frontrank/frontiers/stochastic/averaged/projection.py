@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.core.kernels import vector_kernel
 
 # A jump must explain this many times what one would by chance: a t value above 3.
 JUMP_GAIN = 10.0
@@ -18,11 +19,20 @@ class Jump(NamedTuple):
     high: float
 
 
-def orthonormal(columns: Floats) -> Floats:
-    columns = columns / np.maximum(np.linalg.norm(columns, axis=0), 1e-300)
-    values, vectors = np.linalg.eigh(columns.T @ columns)
+def orthonormal(columns: Floats, lengths: Floats | None = None) -> Floats:
+    """What is tiny beside the columns' `lengths`, by default their own, is rounding error."""
+    products = columns.T @ columns
+    scales = 1 / np.maximum(np.sqrt(products.diagonal()) if lengths is None else lengths, 1e-150)
+    values, vectors = np.linalg.eigh(products * np.outer(scales, scales))
     kept = values > 1e-10
-    return columns @ (vectors[:, kept] / np.sqrt(values[kept]))
+    return columns @ (scales[:, None] * vectors[:, kept] / np.sqrt(values[kept]))
+
+
+def extended(basis: Floats, columns: Floats) -> Floats:
+    """An orthonormal basis, with what further columns add to it."""
+    # The second projection takes off the rounding error of the first.
+    rest = unexplained(unexplained(columns.T, basis), basis).T
+    return np.hstack([basis, orthonormal(rest, np.linalg.norm(columns, axis=0))])
 
 
 def unexplained(rows: Floats, basis: Floats) -> Floats:
@@ -55,5 +65,18 @@ def find_jumps(
 
 
 def _covered(basis: Floats, orders: Ints) -> Floats:
-    running_sums = (basis[order[:-1]].cumsum(axis=0) for order in orders)
-    return np.array([np.einsum("ij,ij->i", sums, sums) for sums in running_sums])
+    covered = np.empty((len(orders), len(basis) - 1))
+    sums = np.zeros((len(orders), basis.shape[1]))
+    _square_running_sums(np.ascontiguousarray(basis), np.ascontiguousarray(orders), sums, covered)
+    return covered
+
+
+@vector_kernel
+def _square_running_sums(basis: Floats, orders: Ints, sums: Floats, squares: Floats) -> None:
+    for order in range(len(orders)):
+        for place in range(len(basis) - 1):
+            row, square = orders[order, place], 0.0
+            for column in range(basis.shape[1]):
+                sums[order, column] += basis[row, column]
+                square += sums[order, column] * sums[order, column]
+            squares[order, place] = square
