@@ -4,6 +4,7 @@ A unit's rivals are the reference units that are no worse in the columns that it
 """
 
 from collections.abc import Callable
+from math import exp
 
 import numpy as np
 
@@ -21,16 +22,25 @@ Summary = Callable[[Floats], float]  # of the rivals' steps, which it may reorde
 
 def expected_best(draws: int, most_rivals: int) -> Summary:
     """Order-m: the mean of the longest step among so many rivals, drawn with replacement."""
-    powers = draws * np.log(np.arange(1, most_rivals + 1))
+    ratios = np.exp(-draws * np.log1p(1 / np.arange(1, most_rivals + 1)))
+    # Below this share of the rivals, the chance is under exp(−45), which rounding would hide.
+    negligible = exp(-45 / draws)
 
     def summary(steps: Floats) -> float:
         steps.sort()
-        # The chance that no draw beats each step. Rounding would hide any below exp(−45).
-        first = powers.searchsorted(powers[len(steps) - 1] - 45.0)
-        chances = np.exp(powers[first : len(steps) - 1] - powers[len(steps) - 1])
-        return steps[-1] - chances @ (steps[first + 1 :] - steps[first:-1])
+        return _expected_longest(steps, ratios, int(negligible * (len(steps) - 1)))
 
     return summary
+
+
+@kernel
+def _expected_longest(rising: Floats, ratios: Floats, first: int) -> float:
+    """Each gap between steps is lost with the chance that no draw is above it. From gap to gap,
+    those chances are in the `ratios`."""
+    lost = 0.0
+    for gap in range(first, len(rising) - 1):
+        lost = lost * ratios[gap] + (rising[gap + 1] - rising[gap]) * ratios[gap]
+    return rising[-1] - lost
 
 
 def quantile(level: float) -> Summary:
@@ -56,16 +66,18 @@ def partial_steps(
     ends[directions[:, key] > 0] = len(points)
     padded = np.pad(points, [(0, -len(points) % BLOCK), (0, 0)])
     blocks = np.ascontiguousarray(padded.reshape(-1, BLOCK, points.shape[1]).transpose(0, 2, 1))
-    steps, counts = np.full(len(starts), np.nan), np.empty(len(starts), np.int64)
+    steps, counts = np.empty(len(starts)), np.empty(len(starts), np.int64)
     batch = max(BATCH_CELLS // len(points), 16)
 
     def run(first: int) -> None:
         part = slice(first, first + batch)
         allowed = np.empty((len(ends[part]), len(padded)))
         _rivals_steps(blocks, starts[part], directions[part], ends[part], allowed, counts[part])
-        for unit, (row, count) in enumerate(zip(allowed, counts[part], strict=True), first):
-            if count and directions[unit].any():
-                steps[unit] = summary(row[:count])
+        lengths = (counts[part] * directions[part].any(axis=1)).tolist()
+        steps[part] = [
+            summary(row[:length]) if length else np.nan
+            for row, length in zip(allowed, lengths, strict=True)
+        ]
 
     label = "Scoring units" if len(points) > 5000 else None
     run_tasks(run, range(0, len(starts), batch), n_jobs, label)

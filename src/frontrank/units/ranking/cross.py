@@ -9,6 +9,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.core.kernels import vector_kernel
 from frontrank.core.parallel import run_tasks
 from frontrank.data.dataset import Dataset
 from frontrank.frontiers.hulls.program import Rays
@@ -46,7 +47,7 @@ def cross_ratings(
         planes, raters = planes[has_plane], raters[has_plane]
         means[rows] = _mean_ratings(amounts[rows], planes, n_jobs)
         if is_listed:
-            ratings = _ratings(_sides(amounts[rows]), _weights(planes)).clip(max=1.0).ravel()
+            ratings = _ratings(amounts[rows], planes).ravel()
             listed.append((rows.repeat(len(raters)), np.tile(raters, len(rows)), ratings))
     if not is_listed:
         return means, None
@@ -80,21 +81,12 @@ def _planes(raters: Dataset, model: Model, goal: str, n_jobs: int | None) -> Flo
 def _mean_ratings(amounts: Floats, planes: Floats, n_jobs: int | None) -> Floats:
     # Raters on one facet of the frontier share its plane.
     _, first, counts = np.unique(planes.round(12), axis=0, return_index=True, return_counts=True)
-    tiles = [
-        (_weights(planes[first[at : at + TILE]]), counts[at : at + TILE].astype(float))
-        for at in range(0, len(first), TILE)
-    ]
+    weights, votes = _weights(planes[first]), counts.astype(float)
 
     def means(start: int) -> Floats:
-        sides = _sides(amounts[start : start + TILE])
-        totals, voters = np.zeros((2, len(sides[0])))
-        for weights, votes in tiles:
-            ratings = _ratings(sides, weights)
-            if np.isfinite(sums := ratings @ votes).all():
-                totals, voters = totals + sums, voters + votes.sum()
-            else:
-                totals += np.nan_to_num(ratings.clip(max=1.0)) @ votes
-                voters += ~np.isnan(ratings) @ votes
+        made, used = _sides(amounts[start : start + TILE])
+        totals, voters = np.zeros((2, len(made)))
+        _add_ratings(made, used, *weights, votes, totals, voters)
         return np.divide(totals, voters, out=np.full_like(totals, np.nan), where=voters > 0)
 
     label = "Rating units" if len(amounts) * len(first) > 1e8 else None
@@ -110,14 +102,37 @@ def _sides(amounts: Floats) -> tuple[Floats, Floats]:
 
 def _weights(planes: Floats) -> tuple[Floats, Floats]:
     """For the two sides. The intercept joins that on which it is positive: no rating is below 0."""
-    on_made = planes.T.copy()
-    on_made[-1] = np.maximum(-planes[:, -1], 0.0)
-    return on_made, np.maximum(planes.T, 0.0, order="C")
+    on_made = planes.copy()
+    on_made[:, -1] = np.maximum(-planes[:, -1], 0.0)
+    return on_made, np.maximum(planes, 0.0, order="C")
 
 
-def _ratings(sides: tuple[Floats, Floats], weights: tuple[Floats, Floats]) -> Floats:
+def _ratings(amounts: Floats, planes: Floats) -> Floats:
     """(units, raters): the worth of what is made over that of what is used; NaN for 0 over 0."""
-    ratings = sides[0] @ weights[0]
+    (made, used), (on_made, on_used) = _sides(amounts), _weights(planes)
     with np.errstate(divide="ignore", invalid="ignore"):
-        ratings /= sides[1] @ weights[1]
-    return ratings
+        return (made @ on_made.T / (used @ on_used.T)).clip(max=1.0)
+
+
+@vector_kernel
+def _add_ratings(
+    made: Floats,
+    used: Floats,
+    on_made: Floats,
+    on_used: Floats,
+    votes: Floats,
+    totals: Floats,
+    voters: Floats,
+) -> None:
+    """Sum up each unit's `_ratings` and those who give one, with only a tile in memory."""
+    for first in range(0, len(votes), TILE):
+        tile = slice(first, first + TILE)
+        gains, costs, tile_votes = made @ on_made[tile].T, used @ on_used[tile].T, votes[tile]
+        for unit in range(len(made)):
+            total = count = 0.0
+            for rater in range(len(tile_votes)):
+                rating = gains[unit, rater] / costs[unit, rater]
+                vote = tile_votes[rater] * (not np.isnan(rating))
+                total, count = total + vote * (rating if rating < 1 else 1.0), count + vote
+            totals[unit] += total
+            voters[unit] += count

@@ -56,16 +56,14 @@ def by_super_efficiency(
     status = scores.statuses()
     scored, infeasible = np.isfinite(scores.values), status == "infeasible"
     merit = np.where(scored, -model.measure.shortfall(scores.values), 0.0)
-    if infeasible.sum() > 1:
-        merit[infeasible] = _leads(scores, infeasible, options.n_jobs)[infeasible]
-    ranks, influential = run_steps(
-        [
-            lambda: ranks_within(contests, infeasible, scored, merit),
-            lambda: influence(scores, options.n_jobs),
-        ],
-        len(data),
-        options.n_jobs,
-    )
+
+    def ranked() -> Ints:
+        if infeasible.sum() > 1:
+            merit[infeasible] = _leads(scores, infeasible, options.n_jobs)[infeasible]
+        return ranks_within(contests, infeasible, scored, merit)
+
+    steps = [ranked, lambda: influence(scores, options.n_jobs)]
+    ranks, influential = run_steps(steps, len(data), options.n_jobs)
     columns = {"rank": ranks, "score": scores.values, "status": status}
     findings = wording.super_efficiency(scores, pd.DataFrame(columns))
     return Order(columns, findings, _doubts(data, influential))
