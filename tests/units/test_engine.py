@@ -179,6 +179,15 @@ def test_the_free_hull_agrees_with_enumeration(fault, orientation, leave_out):
     np.testing.assert_allclose(found, oracle.free_hull_scores(X, Y, orientation, leave_out))
 
 
+@pytest.mark.parametrize("units", [1, 32, 33, 1024, 1025, 2100])
+@pytest.mark.parametrize("leave_out", [False, True])
+def test_the_free_hull_is_searched_whole_at_any_depth_of_blocks(units, leave_out):
+    rng = np.random.default_rng(units)
+    X, Y = rng.lognormal(rng.normal(size=(units + leave_out, 1)), 0.5, (2, units + leave_out, 3))
+    found = fr.efficiency(X, Y, "fdh", super_efficiency=leave_out).table["score"]
+    np.testing.assert_allclose(found, oracle.free_hull_scores(X, Y, "input", leave_out))
+
+
 def test_the_free_hull_predicts_the_best_affordable_output():
     X, Y = degenerate_table("integers", 30, 2, 2, seed=0)
     points = np.random.default_rng(1).integers(0, 5, (40, 2))

@@ -1,7 +1,8 @@
 """Project units on the free disposal hull, where the peer is one unit and no program is needed.
 
-The reference units are grouped into blocks of neighbours. No unit of a block allows a longer step,
-or is worth more to a goal, than the block's best corner, so most blocks are never opened.
+The reference units are grouped into blocks of neighbours, and those into blocks in turn. Nothing in
+a block allows a longer step, or is worth more to a goal, than the block's best corner, so most
+blocks are never opened.
 """
 
 from typing import NamedTuple
@@ -41,6 +42,28 @@ class _Asked(NamedTuple):
         return cls(_plain(asked.points), _plain(asked.gains), _plain(penalties), divides)
 
 
+class _Tree(NamedTuple):
+    """The first `leaves` blocks hold reference units, later ones hold blocks, and the last all."""
+
+    corners: Floats  # (blocks, variables, BLOCK): those of its members
+    members: Ints  # (blocks, BLOCK): -1 in an empty place
+    leaves: int
+    depth: int
+
+    @classmethod
+    def of(cls, points: Floats) -> "_Tree":
+        numbers, corners, members = neighbours_together(points), [], list[Ints]()
+        points = points[numbers]
+        while not members or len(numbers) > 1:
+            padding, made = (0, -len(numbers) % BLOCK), sum(map(len, members))
+            members.append(np.pad(numbers, padding, constant_values=-1).reshape(-1, BLOCK))
+            blocks = np.pad(points, (padding, (0, 0)), "edge").reshape(*members[-1].shape, -1)
+            corners.append(blocks.transpose(0, 2, 1))
+            points, numbers = blocks.min(axis=1), made + np.arange(len(blocks))
+        stacked = _plain(np.concatenate(corners))
+        return cls(stacked, np.concatenate(members), len(members[0]), len(members))
+
+
 def _plain(table: Floats) -> Floats:
     """In the one layout for which the kernel is compiled."""
     return np.require(table, float, ["C", "W"])
@@ -57,19 +80,14 @@ def project_on_free_hull(
     count, reference = len(asked.points), hull.points
     barred = np.full(count, -1) if left_out is None else left_out
     scales = variable_scales(reference, asked.points)
-    # The last block is filled up with repeats.
-    members = np.pad(neighbours_together(reference), (0, -len(reference) % BLOCK), mode="edge")
-    members = members.reshape(-1, BLOCK)
-    blocks = np.ascontiguousarray(reference[members].transpose(0, 2, 1))
-    corners = np.ascontiguousarray(blocks.min(axis=2).T)
     totals = reference @ ((1 if hull.fixed is None else ~hull.fixed) / scales)
-    stated = _Asked.of(asked)
+    stated, tree = _Asked.of(asked), _Tree.of(reference)
     steps, peers = np.empty(count), np.empty(count, np.int64)
 
     def run(first: int) -> None:
         units = np.arange(first, min(first + BATCH, count))
-        scratch = np.empty((2, len(blocks))), np.empty((2, BLOCK))
-        _best_peers(blocks, corners, members, totals, stated, units, barred, steps, peers, *scratch)
+        scratch = np.empty(tree.depth, np.int64), np.empty((tree.depth, 2, BLOCK))
+        _best_peers(tree, totals, stated, units, barred, steps, peers, *scratch)
 
     run_tasks(run, range(0, count, BATCH), n_jobs, label if count > BATCH else None)
     status, starts = np.where(peers < 0, INFEASIBLE, OPTIMAL), stated.starts
@@ -87,42 +105,53 @@ def project_on_free_hull(
 
 @kernel
 def _best_peers(
-    blocks: Floats,
-    corners: Floats,
-    members: Ints,
+    tree: _Tree,
     totals: Floats,
     asked: _Asked,
     units: Ints,
     left_out: Ints,
     steps: Floats,
     peers: Ints,
-    of_blocks: Floats,
-    of_members: Floats,
+    path: Ints,
+    merits: Floats,
 ) -> None:
-    """`of_blocks` (2, blocks) and `of_members` (2, BLOCK) are scratch."""
-    bounds, allowed = of_blocks[0], of_members[0]
+    """`path` (depth,) and `merits` (depth, 2, BLOCK) are scratch, for the blocks that are open."""
     for unit in units:
-        _merits(corners, asked, unit, of_blocks)
-        most_promising = 0
-        for block in range(len(blocks)):
-            if bounds[block] > bounds[most_promising]:
-                most_promising = block
         longest, peer, floor = -np.inf, -1, -1e300
-        for turn in range(-1, len(blocks)):
-            block = most_promising if turn < 0 else turn
-            if bounds[block] < floor:
-                continue
-            bounds[block] = -np.inf
-            _merits(blocks[block], asked, unit, of_members)
-            for place in range(BLOCK):
-                step, member = allowed[place], members[block, place]
-                if step < floor or member == left_out[unit]:
-                    continue
-                if step - TIE * abs(step) > longest or totals[member] < totals[peer]:
-                    peer = member
-                longest = max(longest, step)
-                floor = longest - TIE * abs(longest)
+        level, block = -1, len(tree.members) - 1
+        while True:
+            level += 1
+            path[level] = block
+            _merits(tree.corners[block], asked, unit, merits[level])
+            if block < tree.leaves:
+                for place in range(BLOCK):
+                    step, member = merits[level, 0, place], tree.members[block, place]
+                    if step < floor or member < 0 or member == left_out[unit]:
+                        continue
+                    if step - TIE * abs(step) > longest or totals[member] < totals[peer]:
+                        peer = member
+                    longest = max(longest, step)
+                    floor = longest - TIE * abs(longest)
+                level -= 1
+            while level >= 0:
+                block = _take_best(tree.members[path[level]], merits[level, 0], floor)
+                if block >= 0:
+                    break
+                level -= 1
+            if level < 0:
+                break
         steps[unit], peers[unit] = longest, peer
+
+
+@inner_kernel
+def _take_best(members: Ints, bounds: Floats, floor: float) -> int:
+    """Strike off the most promising member and return it, or -1 if none reaches the `floor`."""
+    best, highest = 0, bounds[0]
+    for place in range(1, BLOCK):
+        if bounds[place] > highest and members[place] >= 0:
+            best, highest = place, bounds[place]
+    bounds[best] = -np.inf
+    return members[best] if highest >= floor else -1
 
 
 @inner_kernel
