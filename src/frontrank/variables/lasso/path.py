@@ -10,6 +10,8 @@ import numpy as np
 from frontrank.core.arrays import Floats
 from frontrank.core.parallel import report_progress, run_tasks
 from frontrank.data.dataset import Dataset
+from frontrank.frontiers.cnls.envelope import CappedEnvelope
+from frontrank.frontiers.cnls.envelope_steps import Points
 from frontrank.frontiers.cnls.group import GroupSolver
 from frontrank.frontiers.cnls.l1 import L1Solver
 from frontrank.frontiers.cnls.model import Fit, PathSolver
@@ -40,20 +42,29 @@ class Penalty(NamedTuple):
 
 
 class Path:
-    """`factors` multiply each input's penalty: all 1, or inverse to its weight in a first fit."""
+    """`factors` multiply each input's penalty: all 1, or inverse to its weight in a first fit.
 
-    def __init__(self, inputs: Floats, output: Floats, penalty: Penalty) -> None:
+    `dea` is the data's `dea_frontier`, if that is at hand.
+    """
+
+    def __init__(
+        self, inputs: Floats, output: Floats, penalty: Penalty, dea: Floats | None = None
+    ) -> None:
         self.inputs, self.output, self.penalty = inputs, output, penalty
         self.factors = np.ones(inputs.shape[1])
-        self._dea: Floats | None = None
+        self._dea = dea
         if penalty.adaptive:
-            pilot = Path(inputs, output, Penalty("group", adaptive=False))
+            pilot = Path(inputs, output, Penalty("group", adaptive=False), self.dea())
             weights = pilot.weights(pilot.descent()).mean(axis=0)
-            self._dea = pilot._dea
             if weights.any():
                 self.factors = 1 / np.maximum(weights / weights.max(), 1 / LARGEST_FACTOR)
         self.solver = SOLVERS[penalty.kind](inputs, output, self.factors)
         self._fits: dict[float, Fit] = {}
+
+    def dea(self) -> Floats:
+        if self._dea is None:
+            self._dea = dea_frontier(self.inputs, self.output)
+        return self._dea
 
     def at(self, strength: float) -> Fit:
         if strength not in self._fits:
@@ -66,11 +77,15 @@ class Path:
     def weights(self, strengths: list[float], label: str | None = None) -> Floats:
         return np.array([fit.weights for fit in run_tasks(self.at, strengths, 1, label)])
 
+    def lowest_planes(self, envelope: CappedEnvelope, fit: Fit, caps: Floats) -> Points:
+        """Those over a fit's frontier, at the envelope's points."""
+        if self.penalty.kind == "group":  # It rests on the few units without a shortfall.
+            return envelope.solve(self.output, caps, fit.fitted - self.output)
+        return envelope.solve(fit.fitted, caps)
+
     def descent(self) -> list[float]:
         """Large steps down, from a λ that drops every input to one that hardly changes DEA."""
-        if self._dea is None:
-            self._dea = dea_frontier(self.inputs, self.output)
-        shortfalls, flat = self._dea - self.output, np.ptp(self._dea) < 1e-9
+        shortfalls, flat = self.dea() - self.output, np.ptp(self.dea()) < 1e-9
         # DEA may fit perfectly. The median keeps one giant unit from setting the scale.
         typical = np.median(np.abs(self.output - np.median(self.output)))
         enough = (1 + NEAR_DEA) * (shortfalls @ shortfalls) + 1e-3 * len(shortfalls) * typical**2
@@ -118,10 +133,10 @@ class Path:
         return high, low
 
 
-def dea_frontier(inputs: Floats, output: Floats) -> Floats:
+def dea_frontier(inputs: Floats, output: Floats, n_jobs: int = 1) -> Floats:
     """The output of variable-returns DEA's frontier at each unit's inputs; any signs will do."""
     # This frontier moves with the data when a constant is added.
     lifted = output if output.min() > 0 else output - output.min() + (np.ptp(output) or 1.0)
     data = Dataset.of_arrays(np.ascontiguousarray(inputs), lifted[:, None])
-    scores = score(data, Model.radial_dea("vrs", "output")).values
+    scores = score(data, Model.radial_dea("vrs", "output"), n_jobs=n_jobs).values
     return output + (scores - 1.0) * lifted

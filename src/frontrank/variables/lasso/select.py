@@ -60,8 +60,16 @@ def lasso_path(X: Any, y: Any = None, *, options: LassoOptions) -> LassoPath:
         raise DataError(phrase("Give at most {most} {lambdas=...}.", most=MOST_LAMBDAS))
     rng, threads = generator(options.random_state), thread_count(options.n_jobs)
 
-    path = Path(design.inputs, design.output, chosen_penalty)
-    strengths = own_strengths or path.grid(options.n_lambdas)
+    def start_path() -> tuple[Path, list[float]]:
+        path = Path(design.inputs, design.output, chosen_penalty)
+        return path, own_strengths or path.grid(options.n_lambdas)
+
+    if k is None and len(own_strengths) != 1:
+        path, strengths, held_out = cross_validate(
+            design, chosen_penalty, start_path, cv, rng, threads
+        )
+    else:
+        (path, strengths), held_out = start_path(), None
     weights = path.weights(strengths, "Following the path")
     if own_strengths and not weights.any() and path.solver.ceiling():
         raise DataError(
@@ -73,10 +81,8 @@ def lasso_path(X: Any, y: Any = None, *, options: LassoOptions) -> LassoPath:
         strength, kept = _keep(k, path, strengths, weights)
     else:
         step = 0 if weights.any() else None
-        if weights.any() and len(strengths) > 1:
-            errors, standard_errors = cross_validate(
-                path, design.data.outputs[:, 0], strengths, cv, rng, threads
-            )
+        if weights.any() and held_out:
+            errors, standard_errors = held_out
             validation = {"cv_error": errors, "cv_standard_error": standard_errors}
             step = simplest_good_step(errors, standard_errors, weights.max(axis=1) > 0)
         if (
@@ -93,7 +99,7 @@ def lasso_path(X: Any, y: Any = None, *, options: LassoOptions) -> LassoPath:
     # A search for k inputs may end between two of the grid's values.
     shown = sorted({*strengths, strength}, reverse=True)
     inputs = tables.inputs(design, path, strength, ranks, weights, selected)
-    scores = tables.efficiency(design, selected)
+    scores = tables.efficiency(design, selected, threads)
     steps = tables.steps(design, path, shown).assign(**validation)
     return LassoPath(
         title=f"LASSO path with the {chosen_penalty}",

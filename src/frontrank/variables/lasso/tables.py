@@ -52,19 +52,20 @@ def steps(design: Design, path: Path, strengths: list[float]) -> pd.DataFrame:
     )
 
 
-def efficiency(design: Design, selected: Flags) -> pd.DataFrame:
+def efficiency(design: Design, selected: Flags, n_jobs: int) -> pd.DataFrame:
     """Output-oriented DEA under variable returns, which is the unpenalised model.
 
     A score is a ratio to the unit's output, so it is missing where that is not positive.
     """
     data, output = design.whole, design.whole.outputs[:, 0]
     positive = np.where(output > 0, output, np.nan)
-    frontier = _frontier(data.inputs[:, selected], output, design.is_aside)
+    frontier = _frontier(data.inputs[:, selected], output, design.is_aside, n_jobs)
+    with_all = _frontier(data.inputs, output, design.is_aside, n_jobs)
     return pd.DataFrame(
         {
             **data.labels(),
             "score": frontier / positive,
-            "score_with_all_inputs": _frontier(data.inputs, output, design.is_aside) / positive,
+            "score_with_all_inputs": with_all / positive,
             "output": output,
             "frontier_output": frontier,
             **({"set_aside": design.is_aside} if design.is_aside.any() else {}),
@@ -72,10 +73,10 @@ def efficiency(design: Design, selected: Flags) -> pd.DataFrame:
     )
 
 
-def _frontier(inputs: Floats, output: Floats, is_aside: Flags) -> Floats:
+def _frontier(inputs: Floats, output: Floats, is_aside: Flags, n_jobs: int) -> Floats:
     """A unit that is set aside is compared with all units, and no other unit with it."""
-    heights = dea_frontier(inputs, output) if is_aside.any() else np.empty(len(output))
-    heights[~is_aside] = dea_frontier(inputs[~is_aside], output[~is_aside])
+    heights = dea_frontier(inputs, output, n_jobs) if is_aside.any() else np.empty(len(output))
+    heights[~is_aside] = dea_frontier(inputs[~is_aside], output[~is_aside], n_jobs)
     return heights
 
 
@@ -83,7 +84,7 @@ def hyperplanes(design: Design, path: Path, strength: float) -> pd.DataFrame:
     """Step (8) of Cai and Lee: each unit's lowest hyperplane, in the data's own units."""
     fit, data = path.at(strength), design.data
     caps = fit.slopes.sum(axis=0) if path.penalty.kind == "l1" else fit.slopes.max(axis=0)
-    planes = CappedEnvelope(path.inputs, path.inputs).solve(fit.fitted, caps)
+    planes = path.lowest_planes(CappedEnvelope(path.inputs, path.inputs), fit, caps)
     output_spread = data.output_spread[0]
     per_unit = output_spread / np.where(design.input_spread > 0, design.input_spread, np.inf)
     slopes = design.by_input(planes.planes[:, : len(caps)]) * per_unit
