@@ -28,12 +28,13 @@ DESIGNS: dict[str, dict[str, Any]] = {
     "consensus, 100, context": {"rows": 100, "model": "consensus", "has_context": True},
     "consensus, 30 × 5 years": {"rows": 150, "model": "consensus", "is_panel": True},
     **{
-        f"{model}, 30 × 5 years, passing": {
+        f"{model}, 30 × 5 years, {name}": {
             "rows": 150,
             "model": model,
             "is_panel": True,
-            "lasts": False,
+            "lasts": lasts,
         }
+        for name, lasts in (("passing", 0.0), ("half passing", 0.5))
         for model in ("sfa", "consensus")
     },
 } | {
@@ -56,13 +57,14 @@ def run(
     model: str = "sfa",
     has_context: bool = False,
     is_panel: bool = False,
-    lasts: bool = True,
+    lasts: float = 1.0,
     law: str = "half-normal",
     swing: float = 0.0,
     **options: Any,
 ) -> dict[str, float]:
     """Three correlated inputs, constant returns and noise of 0.15.
 
+    In a panel, the share `lasts` of inefficiency's variance lasts.
     With a `swing`, inputs last, but the first is seen with so much noise each year.
     """
     rng = np.random.default_rng([seed, rows])
@@ -71,7 +73,8 @@ def run(
     u = scale * LAWS[law](rng, rows) * np.exp(0.3 * context * has_context)
     if is_panel:
         X.index = pd.MultiIndex.from_product([range(rows // YEARS), range(YEARS)], names=[*"it"])
-        u, options["period"] = u[: rows // YEARS].repeat(YEARS) if lasts else u, "t"
+        lasting = scale * LAWS[law](rng, rows // YEARS).repeat(YEARS)
+        u, options["period"] = lasts**0.5 * lasting + (1 - lasts) ** 0.5 * u, "t"
     if swing:
         X[:] = X.to_numpy()[::YEARS].repeat(YEARS, axis=0)
     if has_context:

@@ -254,7 +254,9 @@ def test_swinging_harvests_do_not_turn_size_into_lasting_waste():
     assert np.corrcoef(np.log(size), asked.table["score"])[0, 1] < -0.8
     assert any("may pass for lasting inefficiency" in each for each in asked.warnings)
     assert default.settings["swings"] == "own slopes"
-    assert default.table["score"].mean() > 0.85
+    assert abs(np.corrcoef(np.log(size), default.table["score"])[0, 1]) < 0.15
+    assert default.settings["panel"] == "independent"
+    assert default.table["score"].mean() > 0.8
 
 
 def test_too_few_units_to_test_their_swings_get_no_lasting_inefficiency():
@@ -277,7 +279,8 @@ def test_a_lasting_inefficiency_by_default_has_had_its_swings_tested(form, units
     index = pd.MultiIndex.from_product([range(units), range(8)], names=["farm", "year"])
     X = pd.DataFrame(rng.lognormal(0, 0.5, (8 * units, 2)), index, ["land", "labour"])[1:]
     crop = (X.prod(axis=1) ** 0.4 * rng.lognormal(0, 0.1, len(X))).rename("crop")
-    result = sfa(X, crop, period="year", form=form)
+    lasting = np.exp(-abs(rng.normal(0, 0.5, units))).repeat(8)[1:]
+    result = sfa(X, crop * lasting, period="year", form=form)
     is_tested = result.details["tests"]["hypothesis"].str.startswith("same slopes").any()
     assert is_tested == (result.settings["panel"] == "decay")
 
@@ -307,6 +310,14 @@ def test_one_swinging_column_does_not_bend_the_frontier(seed, several_inputs):
     assert any("rests on those differences" in each for each in result.findings)
 
 
+def test_what_is_left_of_wide_swings_in_a_units_mean_is_no_lasting_waste():
+    held = []
+    for seed in range(8):
+        X, Y, u = utilities(seed, 0.4)
+        held.append(coverage(sfa(X, Y, "input", period="year").table, np.exp(-u)))
+    assert np.mean(held) > 0.88
+
+
 def test_a_units_interval_is_the_same_whoever_else_is_scored():
     X, y, _ = farm_panel()
     few, many = (sfa(X[:n], y[:n], period="year", reference=(X, y)).table for n in (12, 100))
@@ -323,10 +334,74 @@ def test_the_test_of_swings_has_its_size():
     assert 0.025 < np.mean(np.array(p_values) < 0.05) < 0.075
 
 
-def test_a_panel_whose_swings_tell_gets_the_published_model():
+def test_a_panel_whose_swings_tell_and_whose_inefficiency_lasts_gets_the_published_scores():
     X, y, _ = farm_panel()
     default, published = (sfa(X, y, period="year", panel=each) for each in (None, "decay"))
-    pd.testing.assert_frame_equal(default.table, published.table)
+    pd.testing.assert_series_equal(default.table["score"], published.table["score"])
+    assert any("about it look like noise" in each for each in default.findings)
+
+
+def partly_lasting(seed, lasting, passing):
+    index = pd.MultiIndex.from_product([range(40), range(6)], names=["farm", "year"])
+    X, y, _ = farms(240, seed, 0.07, 0.0, size=1.0)
+    rng = np.random.default_rng([seed, 2])
+    u = abs(rng.normal(0, lasting, 40)).repeat(6) + abs(rng.normal(0, passing, 240))
+    return X.set_axis(index), (y * np.exp(-u)).set_axis(index), u
+
+
+@pytest.mark.parametrize(
+    ("lasting", "passing", "words"),
+    [(0.0, 0.3, "Each row has its own"), (0.2, 0.25, "The rest comes and goes")],
+)
+def test_a_panel_learns_how_much_inefficiency_lasts(lasting, passing, words):
+    errors, held = [], []
+    for seed in range(4):
+        X, y, u = partly_lasting(seed, lasting, passing)
+        default, published = (sfa(X, y, period="year", panel=each) for each in (None, "decay"))
+        assert any(words in each for each in default.findings)
+        tables = default.table, published.table
+        errors.append([np.abs(1 / each["score"] - np.exp(-u)).mean() for each in tables])
+        held.append(coverage(default.table, np.exp(u)))
+        # The frontier leaves the noise a mean of 0.
+        residuals = default.details["residuals"]
+        assert abs((residuals["residual"] + residuals["inefficiency"]).mean()) < 0.01
+    ours, theirs = np.mean(errors, axis=0)
+    assert ours < min(0.06, theirs / 2)
+    assert np.mean(held) > 0.92
+
+
+def test_a_reference_scores_passing_inefficiency_too():
+    X, y, _ = partly_lasting(0, 0.2, 0.25)
+    whole = sfa(X, y, period="year")
+    some = sfa(X[:30], y[:30], period="year", reference=(X, y))
+    assert whole.settings["lasting_share"] == pytest.approx(0.2 / 0.45, abs=0.15)
+    pd.testing.assert_series_equal(some.table["score"], whole.table["score"][:30])
+
+
+def test_context_does_not_take_all_inefficiency_by_chance():
+    biases = []
+    for seed in range(12):
+        X, y, u = farms(50, seed, noise=0.2)
+        slope = pd.Series(np.random.default_rng([seed, 3]).normal(size=50), name="slope")
+        y, u = y * np.exp(u), u * np.exp(0.3 * slope)
+        default = sfa(X, y * np.exp(-u), context=slope)
+        if "random_part" in default.settings:
+            free = sfa(X, y * np.exp(-u), context=slope, inefficiency="truncated-normal")
+            assert "random_part" not in free.settings
+            assert any("almost wholly to context" in each for each in default.findings)
+            biases.append(
+                [(1 / each.table["score"] - np.exp(-u)).mean() for each in (default, free)]
+            )
+    ours, theirs = np.median(biases, axis=0)
+    assert abs(ours) < theirs - 0.04
+
+
+def test_inefficiency_that_context_really_sets_stays_with_it():
+    X, y, _ = farms(200, noise=0.05, scale=0.0)
+    slope = pd.Series(np.random.default_rng(1).normal(size=200), name="slope")
+    u = (0.2 * slope).clip(0)
+    scores = sfa(X, y * np.exp(-u), context=slope).table["score"]
+    assert np.abs(1 / scores - np.exp(-u)).mean() < 0.02
 
 
 def test_by_default_some_unit_comes_near_the_frontier():

@@ -4,18 +4,18 @@ An account is a law of inefficiency, a share of noise and a variance. The law se
 frontier lies beyond the middle, so intervals that trust one law miss more as units are added.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import chdtri
 
 from frontrank.core.arrays import Floats
-from frontrank.frontiers.stochastic.belief import ANGLES, Belief
+from frontrank.frontiers.stochastic.belief import ANGLES, Belief, equally_likely, lattice
 from frontrank.frontiers.stochastic.laws import LAWS, Law, given_gaps
 from frontrank.frontiers.stochastic.rows import evenly
-from frontrank.frontiers.stochastic.truncated import Truncated
 
-ACCOUNTS, STRIDE = 32, 13  # the stride pairs the accounts with variances on a lattice
+ACCOUNTS = 32
 MANY_ROWS, ACCOUNTS_OF_MANY_ROWS = 1000, 6
 # No law is exactly true, so more rows than these must not settle on the nearest one.
 MOST_WEIGHED_ROWS = 250
@@ -62,31 +62,55 @@ def belief_from(
 ) -> Belief:
     """In the u of the `asked` rows. The `variance` about the truth has so many degrees of
     `freedom`. If a `law` is named, it is trusted."""
-    is_large = len(asked.residuals) > MANY_ROWS
-    count = ACCOUNTS_OF_MANY_ROWS if is_large else ACCOUNTS
-    accounts = _likely_accounts(fitted, np.sqrt(variance), law, count)
-    chances = (np.arange(count) * STRIDE % count + 0.5) / count
-    deviations = np.sqrt(variance * freedom / chdtri(freedom, chances))
-    asked = asked._replace(errors=asked.errors + HEIGHT**2)
-    means, variances = np.stack(
-        [asked.under(*each)[1] for each in zip(accounts, deviations, strict=True)], axis=1
-    )
-    if is_large:  # One law with the mixture's mean and variance will do.
+    accounts = likely_accounts(fitted, np.sqrt(variance), law, count_for(asked))
+    means, variances = given_accounts(asked, accounts, variance, freedom)
+    if len(asked.residuals) > MANY_ROWS:  # One law with the mixture's mean and variance will do.
         means, variances = (
             means.mean(axis=0)[None],
             (variances.mean(axis=0) + means.var(axis=0))[None],
         )
-    return Belief(np.full(len(means), 1 / len(means)), *Truncated.matching(means, variances))
+    return Belief.matching(means, variances)
 
 
-def _likely_accounts(gaps: Gaps, deviation: float, law: str | None, count: int) -> list[Account]:
-    """Equally likely ones, from the least inefficiency to the most."""
-    kept = evenly(gaps.residuals, MOST_WEIGHED_ROWS)
+def count_for(asked: Gaps) -> int:
+    return ACCOUNTS_OF_MANY_ROWS if len(asked.residuals) > MANY_ROWS else ACCOUNTS
+
+
+def given_accounts(
+    asked: Gaps, accounts: Sequence[Account | None], variance: float, freedom: float
+) -> Floats:
+    """(2, accounts, rows): the mean and variance of each u. None is noise alone."""
+    chances = (lattice(len(accounts)) + 0.5) / len(accounts)
+    deviations = np.sqrt(variance * freedom / chdtri(freedom, chances))
+    asked = asked._replace(errors=asked.errors + HEIGHT**2)
+    found = np.zeros((2, len(accounts), len(asked.errors)))
+    for place, account in enumerate(accounts):
+        if account:
+            found[:, place] = asked.under(account, deviations[place])[1]
+    return found
+
+
+def likely_accounts(
+    gaps: Gaps,
+    deviation: float,
+    law: str | None,
+    count: int,
+    absence: float = 0.0,
+    most_rows: int = MOST_WEIGHED_ROWS,
+) -> list[Account]:
+    """Equally likely ones, from the least inefficiency to the most.
+
+    Beforehand, the gaps are noise alone with the chance `absence`. The least angle stands for that.
+    """
+    kept = evenly(gaps.residuals, most_rows)
     some = Gaps(*(each[kept] for each in gaps))
-    names = [law] if law in LAW_CHANCES else LAW_CHANCES
-    chances = {Account(LAWS[name], angle): LAW_CHANCES[name] for name in names for angle in ANGLES}
+    angle_chances = (1 - absence) / len(ANGLES) + absence * (ANGLES[0] == ANGLES)
+    chances = {
+        Account(LAWS[name], angle): LAW_CHANCES[name] * chance
+        for name in ([law] if law in LAW_CHANCES else LAW_CHANCES)
+        for angle, chance in zip(ANGLES, angle_chances, strict=True)
+    }
     accounts = sorted(chances, key=lambda each: each.level)
     evidence = np.array([some.under(each, deviation)[0] for each in accounts])
     weights = np.exp(evidence - evidence.max()) * [chances[each] for each in accounts]
-    steps = (np.arange(count) + 0.5) / count * weights.sum()
-    return [accounts[place] for place in np.searchsorted(weights.cumsum(), steps)]
+    return [accounts[place] for place in equally_likely(weights, count)]

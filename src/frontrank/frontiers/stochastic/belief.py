@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.frontiers.stochastic.averaged.walks import GOLDEN_RATIO
 from frontrank.frontiers.stochastic.truncated import Truncated
 
 # Inefficiency's scale over the noise's. Even steps of angle make every share of the spread as
@@ -13,6 +14,9 @@ ANGLES = (np.arange(16) + 0.5) * np.pi / 32
 RATIOS = np.tan(ANGLES) / 0.6
 NEGLIGIBLE = 1e-3  # of the heaviest part's weight
 MOST_STEPS = 60
+# The most that is believed beforehand of a panel that all its inefficiency lasts, as Battese and
+# Coelli (1992) assume. It is halved where this share of the gaps lasts.
+ALL_LASTS, TELLING_SHARE = 0.7, 0.1
 
 
 class Belief(NamedTuple):
@@ -28,6 +32,11 @@ class Belief(NamedTuple):
         kept = np.flatnonzero(weights > NEGLIGIBLE)
         both = np.array([np.broadcast_arrays(*laws[part]) for part in kept])
         return cls(weights[kept] / weights[kept].sum(), both[:, 0], both[:, 1])
+
+    @classmethod
+    def matching(cls, means: Floats, variances: Floats) -> Self:
+        """Of equally likely parts with these moments, each (parts, units)."""
+        return cls(np.full(len(means), 1 / len(means)), *Truncated.matching(means, variances))
 
     @property
     def parts(self) -> Truncated:
@@ -60,12 +69,27 @@ class Belief(NamedTuple):
 
     def draws(self, count: int, rng: np.random.Generator) -> Floats:
         """(count, units). All units of a draw share one part."""
-        part = np.searchsorted(self.weights.cumsum(), (np.arange(count) + 0.5) / count)
+        part = equally_likely(self.weights, count)
         each = [
             Truncated(precision, rate).exceeded_with(1 - rng.random((size, len(rate))))
             for precision, rate, size in zip(*self.parts, np.bincount(part), strict=False)
         ]
         return np.vstack(each)
+
+
+def equally_likely(weights: Floats, count: int) -> Ints:
+    """So many places among the weights, at even steps of their sum."""
+    return np.searchsorted(weights.cumsum(), (np.arange(count) + 0.5) / count * weights.sum())
+
+
+def lattice(count: int) -> Ints:
+    """An order that pairs two independent lists of equally likely accounts."""
+    return np.argsort(np.arange(count) * GOLDEN_RATIO % 1)
+
+
+def chance_that_all_lasts(share: float) -> float:
+    """Beforehand, for the inefficiency of a panel in which this share of the variance lasts."""
+    return ALL_LASTS * share / (share + TELLING_SHARE)
 
 
 def given_residuals(law: Truncated, residuals: Floats, noise_variance: Floats | float) -> Truncated:

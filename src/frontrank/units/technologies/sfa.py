@@ -12,9 +12,13 @@ from frontrank.core.errors import DataError
 from frontrank.core.messages import Message, Setting, phrase
 from frontrank.data.checking import require_variables
 from frontrank.data.dataset import Dataset
+from frontrank.frontiers.stochastic.belief import Belief
 from frontrank.frontiers.stochastic.distance import DistanceColumns, times
+from frontrank.frontiers.stochastic.regression import Test
 from frontrank.frontiers.stochastic.sfa.doubts import belief_of
 from frontrank.frontiers.stochastic.sfa.fit import Fit, Rows
+from frontrank.frontiers.stochastic.sfa.hypotheses import lasting_test
+from frontrank.frontiers.stochastic.sfa.passing import Passing
 from frontrank.frontiers.stochastic.sfa.terms import MOST_CELLS, MOST_TERMS, Terms
 from frontrank.frontiers.stochastic.swings import LEAST_SPARE_UNITS
 from frontrank.output.document import Table
@@ -41,23 +45,30 @@ FEW_UNITS = phrase(
 class SfaFrontier(StochasticFrontier):
     technology: "Sfa"
     fit: Fit
+    passing: Passing | None = None  # unless all inefficiency is taken to last, or none
+    lasting: Test | None = None  # the test by which none lasts
 
     def estimates(self, data: Dataset, places: Ints | None) -> Estimates:
         fit, rows = self.fit, None
         if places is None:
-            rows = self.technology.rows(data, self.points, fit.panel)
+            rows = self.technology.rows(data, self.points, fit.panel, fit.rows.steady is not None)
             _refuse_zeros(data, rows.columns, ~fit.terms.has_zeros, "no reference unit has any")
         kept = slice(None) if places is None else places
-        residuals, inefficiency, efficiency = (each[kept] for each in fit.predict(rows))
+        residuals, inefficiency, efficiency = (
+            each[kept] for each in (self.passing or fit).predict(rows)
+        )
         columns = self.technology.columns(data, self.points)
         table = columns.levels(frontier=np.exp(-columns.sign * residuals))
         table |= {"residual": residuals, "inefficiency": inefficiency}
-        trusts_law = self.technology.inefficiency is not None
-        return Estimates(efficiency, table, lambda: belief_of(fit, rows, trusts_law).take(kept))
+        return Estimates(efficiency, table, lambda: self._belief(rows).take(kept))
+
+    def _belief(self, rows: Rows | None) -> Belief:
+        found = belief_of(self.fit, rows, trusts_law=self.technology.inefficiency is not None)
+        return self.passing.added_to(found, rows) if self.passing else found
 
     def report(self) -> Addition:
-        found = report(self.fit, self.points)
-        is_forced = self.technology.could_last(self.points) and self.fit.rows.units is None
+        found = report(self.fit, self.points, self.passing, self.lasting)
+        is_forced = self.technology.could_last(self.points) and not (self.passing or self.lasting)
         return found._replace(findings=[*found.findings, *[FEW_UNITS] * is_forced])
 
     @property
@@ -134,13 +145,15 @@ class Sfa(Stochastic):
             is_curved = np.array([name in named for name in columns.names])
         return Terms(columns, self.rts == "crs", is_curved, self.follows_time(fitted))
 
-    def rows(self, data: Dataset, fitted: Dataset, panel: str) -> Rows:
+    def rows(self, data: Dataset, fitted: Dataset, panel: str, is_steady: bool = False) -> Rows:
         is_timed = panel == "decay" or self.follows_time(fitted)
+        units = None if panel == "independent" and not is_steady else pd.factorize(data.units)[0]
         return Rows(
             self.columns(data, fitted),
             times(data, fitted) if is_timed else np.zeros(len(data)),
             context_of(data),
-            None if panel == "independent" else pd.factorize(data.units)[0],
+            None if panel == "independent" else units,
+            units if is_steady else None,
         )
 
     def fitted(
@@ -156,18 +169,30 @@ class Sfa(Stochastic):
             len(reference), terms.count + len(reference.context), bool(terms.is_curved.any())
         )
         law = self.inefficiency or ("truncated-normal" if reference.context else "half-normal")
-        decays = panel == "decay"
-        fit = Fit.of(terms, rows, law, decays)
+        fit = Fit.of(terms, rows, law, panel == "decay")
         if fit.spread < EXACT_FIT:
             raise DataError(
                 "One frontier passes through every unit, so there is neither noise nor "
                 "inefficiency to measure. Check that no column is worked out from the others."
             )
-        if self.inefficiency is None:
+        if self.panel is None and panel == "decay":
+            return self._by_evidence(reference, fit)
+        if self.inefficiency is None and reference.context:
             fit = fit.anchored() or fit
-        if self.panel is None and (test := fit.swings_test) and test.p_value <= SIGNIFICANCE:
-            fit = Fit.of(terms, rows, law, decays, swinging=terms)
+            fit = fit.with_random_part() or fit
         return SfaFrontier(self, reference, fit)
+
+    def _by_evidence(self, reference: Dataset, fit: Fit) -> SfaFrontier:
+        """From Battese and Coelli's `fit` of a panel, less what the table speaks against."""
+        terms, rows, law = fit.terms, fit.rows, fit.inefficiency
+        if (test := fit.swings_test) and test.p_value <= SIGNIFICANCE:
+            rows = rows._replace(steady=rows.units)
+            fit = Fit.of(terms, rows, law, decays=True)
+        lasting = lasting_test(fit)
+        if lasting and lasting.p_value <= SIGNIFICANCE and fit.best:
+            return SfaFrontier(self, reference, fit, Passing(fit, self.inefficiency))
+        pooled = Fit.of(terms, rows._replace(units=None), law, decays=False)
+        return SfaFrontier(self, reference, pooled, lasting=lasting)
 
     def addition(self, spans: Sequence[Span], reaches: Reaches, n_jobs: int | None) -> Addition:
         found = super().addition(spans, reaches, n_jobs)

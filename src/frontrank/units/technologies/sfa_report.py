@@ -10,7 +10,8 @@ from frontrank.frontiers.stochastic.regression import Test
 from frontrank.frontiers.stochastic.sfa import hypotheses
 from frontrank.frontiers.stochastic.sfa.elasticities import Elasticities, elasticities
 from frontrank.frontiers.stochastic.sfa.fit import Fit
-from frontrank.frontiers.stochastic.sfa.maximum import is_noiseless
+from frontrank.frontiers.stochastic.sfa.maximum import LEAST_RATIO, is_noiseless
+from frontrank.frontiers.stochastic.sfa.passing import Passing
 from frontrank.output.document import Table
 from frontrank.units.addition import Addition
 from frontrank.units.technologies import stochastic
@@ -44,12 +45,17 @@ CITATIONS = {
 RETURNS = "returns to scale"
 CLEAR = 0.01  # the p-value below which another form is advised
 NOTABLE_SLOPE, NOTABLE_SHARE = 0.02, 0.25
+AS_PUBLISHED = phrase(
+    "For Battese and Coelli's model, in which it all lasts, give {panel='decay'}."
+)
 LEAST_RATE = 0.0005  # a period; less would print as 0.0%
 
 
-def report(fit: Fit, data: Dataset) -> Addition:
+def report(fit: Fit, data: Dataset, passing: Passing | None, lasting: Test | None) -> Addition:
+    """`passing` and `lasting` are as in `SfaFrontier`."""
     terms, tests = fit.terms, hypotheses.hypothesis_tests(fit)
-    coefficients, slopes = _coefficients(fit, data), elasticities(fit, terms.columns)
+    tests |= {hypotheses.NOTHING_LASTS: lasting} if lasting else {}
+    coefficients, slopes = _coefficients(fit, data, passing), elasticities(fit, terms.columns)
     by_term = coefficients.drop_duplicates("term", keep="last").set_index("term")
     tables = [
         Table(
@@ -60,21 +66,24 @@ def report(fit: Fit, data: Dataset) -> Addition:
         _elasticity_table(slopes),
         stochastic.tests_table(tests),
     ]
+    is_steady = fit.rows.steady is not None
     settings = {"inefficiency": fit.inefficiency, "log_likelihood": fit.log_likelihood}
     settings["likelihood_ratio"] = fit.likelihood_ratio
     settings |= {} if data.periods is None else {"panel": fit.panel}
-    settings |= {"swings": "own slopes"} if fit.swinging else {}
+    settings |= {"swings": "own slopes"} if is_steady else {}
     settings |= {"typical_mode": 0} if fit.is_anchored else {}
+    settings |= {"random_part": "median"} if fit.least_ratio > LEAST_RATIO else {}
+    settings |= {"lasting_share": passing.lasting_share} if passing else {}
     settings |= {"context": [*data.context]} if data.context else {}
     findings = [
         *_swings(fit),
-        *_split(fit, tests.get(hypotheses.NO_INEFFICIENCY)),
+        *_split(fit, passing, tests.get(hypotheses.NO_INEFFICIENCY)),
         *_shape(fit, slopes, tests),
         *stochastic.side_findings(terms.columns),
-        *_time(fit, by_term),
+        *_time(fit, by_term, passing, lasting),
         *_context(fit, data, by_term, tests.get(hypotheses.NO_CONTEXT)),
     ]
-    cited = [True, True, fit.decays, bool(data.context), bool(fit.swinging), terms.has_zeros.any()]
+    cited = [True, True, fit.decays, bool(data.context), is_steady, terms.has_zeros.any()]
     citations = [work for work, applies in zip(CITATIONS.values(), cited, strict=True) if applies]
     return Addition({}, findings, tables, settings, citations)
 
@@ -86,8 +95,10 @@ def unit_elasticities(fit: Fit, data: Dataset, columns: DistanceColumns) -> pd.D
     return pd.concat([pd.DataFrame(labels), values], axis=1)
 
 
-def _coefficients(fit: Fit, data: Dataset) -> pd.DataFrame:
+def _coefficients(fit: Fit, data: Dataset, passing: Passing | None) -> pd.DataFrame:
     published, law = fit.terms.published(), fit.law([*data.context])
+    if passing and passing.account:
+        law["mean of passing inefficiency"] = passing.mean, np.nan
     values, covariance = fit.estimated(published)
     others = np.array([*law.values()])
     values = np.append(values, others[:, 0])
@@ -112,11 +123,8 @@ def _swings(fit: Fit) -> list[str]:
         "A unit's ups and downs follow other slopes than the differences between units do "
         f"({chance(test.p_value)})"
     )
-    if fit.swinging:
-        return [
-            f"{fault}, so the frontier rests on those differences. "
-            + phrase("For Battese and Coelli's model unchanged, give {panel='decay'}.")
-        ]
+    if fit.rows.steady is not None:
+        return [f"{fault}, so the frontier rests on those differences."]
     return [
         Caution(
             f"{fault}, so size and mix may pass for lasting inefficiency. ",
@@ -125,7 +133,7 @@ def _swings(fit: Fit) -> list[str]:
     ]
 
 
-def _split(fit: Fit, test: Test | None) -> list[str]:
+def _split(fit: Fit, passing: Passing | None, test: Test | None) -> list[str]:
     if fit.best is None:
         return [stochastic.no_inefficiency(fit.search.skewness)]
     findings: list[str] = []
@@ -139,7 +147,7 @@ def _split(fit: Fit, test: Test | None) -> list[str]:
     if is_noiseless(fit.best):
         findings.append(stochastic.no_noise())
     else:
-        findings += stochastic.split_findings(fit.share_of_inefficiency, test)
+        findings += stochastic.split_findings((passing or fit).share_of_inefficiency, test)
     if fit.inefficiency == "truncated-normal" and fit.is_exponential:
         findings.append(
             "The best truncated normal law is its limit, the exponential (μ at −∞), so sigma_u "
@@ -150,6 +158,12 @@ def _split(fit: Fit, test: Test | None) -> list[str]:
             "In the mean context, most units are taken to be near the frontier, since the table "
             "cannot fix its height otherwise. "
             + phrase("To leave that free, give {inefficiency='truncated-normal'}.")
+        )
+    if fit.least_ratio > LEAST_RATIO:
+        findings.append(
+            "The very best fit leaves inefficiency almost wholly to context, which often happens "
+            "by chance. So the scores take the median share of noise that the table allows. "
+            + phrase("For that best fit, give {inefficiency='truncated-normal'}.")
         )
     if fit.is_unanchored:
         findings.append(
@@ -197,7 +211,7 @@ def _shape(fit: Fit, slopes: Elasticities, tests: dict[str, Test]) -> list[str]:
         findings.append(
             Caution(warning, phrase("which the scores may count. Compare {form='translog'}."))
         )
-    if np.abs(fit.unknown).sum() > 1e-6:
+    if np.abs(fit.basis.unknown).sum() > 1e-6:
         findings.append(
             "Some terms are combinations of others, so their coefficients are left empty. That "
             "does not affect the scores."
@@ -209,7 +223,9 @@ def _shape(fit: Fit, slopes: Elasticities, tests: dict[str, Test]) -> list[str]:
     return findings
 
 
-def _time(fit: Fit, by_term: pd.DataFrame) -> list[str]:
+def _time(
+    fit: Fit, by_term: pd.DataFrame, passing: Passing | None, lasting: Test | None
+) -> list[str]:
     def rate(term: str, sign: float, words: tuple[str, str]) -> str:
         value, _, p_value = by_term.loc[term]
         certainty = f" ({chance(p_value)})" if np.isfinite(p_value) else ""
@@ -222,13 +238,34 @@ def _time(fit: Fit, by_term: pd.DataFrame) -> list[str]:
     if fit.terms.has_trend and np.isfinite(by_term.loc["trend", "estimate"]):
         moves = rate("trend", fit.terms.columns.sign, ("advances", "falls back"))
         findings.append(f"The frontier {moves}.")
+    if lasting:
+        findings.append(
+            "Each row has its own inefficiency, since a unit's gap to the frontier does not "
+            f"clearly last from period to period ({chance(lasting.p_value)}). " + AS_PUBLISHED
+        )
     if fit.rows.units is not None:
         change = rate("eta", 1, ("shrinks", "grows")) if "eta" in by_term.index else "stays"
-        findings.append(
+        findings.append(_what_lasts(passing, change))
+    return findings
+
+
+def _what_lasts(passing: Passing | None, change: str) -> str:
+    if passing is None:
+        return (
             f"Inefficiency is what lasts in a unit, so the order is the same in each period. It "
             f"{change}. " + phrase("With {panel='independent'}, each row has its own.")
         )
-    return findings
+    if passing.account is None:
+        return (
+            f"Inefficiency lasts in a unit, and {change}. The ups and downs about it look like "
+            "noise, so the order is the same in each period. The intervals allow that some of "
+            "them are inefficiency too. " + AS_PUBLISHED
+        )
+    return (
+        f"About {passing.lasting_share:.0%} of a unit's inefficiency lasts through all periods, "
+        f"and that part {change}. The rest comes and goes, and the scores count both. "
+        + AS_PUBLISHED
+    )
 
 
 def _context(fit: Fit, data: Dataset, by_term: pd.DataFrame, test: Test | None) -> list[str]:

@@ -11,17 +11,14 @@ from frontrank.data.shapes import standardised
 from frontrank.frontiers.stochastic.averaged.distance import Distance
 from frontrank.frontiers.stochastic.averaged.ensemble import LEAST_WEIGHT, Ensemble, fit_ensemble
 from frontrank.frontiers.stochastic.averaged.fit import Fit as FormFit
-from frontrank.frontiers.stochastic.averaged.walks import GOLDEN_RATIO
-from frontrank.frontiers.stochastic.belief import Belief
+from frontrank.frontiers.stochastic.belief import Belief, chance_that_all_lasts, lattice
 from frontrank.frontiers.stochastic.consensus.splits import MOST_WEIGHED_ROWS, Splits, split
 from frontrank.frontiers.stochastic.consensus.wrinkles import with_wrinkles
 from frontrank.frontiers.stochastic.swings import same_slopes
 from frontrank.frontiers.stochastic.truncated import Truncated
 
 ACCOUNTS, ACCOUNTS_OF_MANY_ROWS = 48, 12
-# The most that is believed beforehand of a panel: that all its inefficiency lasts, as Battese and
-# Coelli (1992) assume, and that none does. The first is halved where this share of the gaps lasts.
-ALL_LASTS, ALL_PASSES, TELLING_SHARE = 0.7, 0.8, 0.1
+ALL_PASSES = 0.8  # the most that is believed beforehand that no inefficiency lasts
 # Swings help to place the frontier if Hausman's test has a p-value above this.
 NO_HINT = 0.1
 
@@ -159,9 +156,8 @@ class _Gaps(NamedTuple):
 def _split_panel(rows: _Gaps, units: _Gaps, codes: Ints, count: int) -> list[Splits]:
     """Inefficiency may all last, or all pass. The more that the gaps do either, the likelier."""
     lasts = units.variance / (units.variance + rows.variance)
-    passing = rows.split(count, ALL_LASTS * lasts / (lasts + TELLING_SHARE))
+    passing = rows.split(count, chance_that_all_lasts(lasts))
     means, doubts, variances, laws, outliers = units.split(count, ALL_PASSES * (1 - lasts) ** 4)
-    # The two levels are independent, so their accounts are paired on a lattice.
-    order = np.argsort(np.arange(count) * GOLDEN_RATIO % 1)
+    order = lattice(count)
     means, doubts = (each[order][:, codes] for each in (means, doubts))
     return [passing, Splits(means, doubts, variances[:, order], laws, outliers[codes])]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frontrank.core.arrays import Floats
+from frontrank.frontiers.stochastic.belief import equally_likely
 from frontrank.frontiers.stochastic.laws import LAWS, Law, fit_law, given_gaps
 from frontrank.frontiers.stochastic.rows import evenly
 
@@ -56,7 +57,7 @@ def split(gaps: Floats, doubts: Floats, count: int, absence: float = 0.0) -> Spl
 
     levels = scales * np.array([[law.mean] for law in laws])
     order = np.argsort(levels, axis=None, kind="stable")
-    chosen = order[np.searchsorted(weights.flat[order].cumsum(), (np.arange(count) + 0.5) / count)]
+    chosen = order[equally_likely(weights.flat[order], count)]
     distinct, places = np.unique(chosen, return_inverse=True)
     found, variances = np.empty((len(distinct), 3, len(gaps))), np.empty((2, len(distinct)))
     for place, cell in enumerate(zip(*np.divmod(distinct, len(ANGLES)), strict=True)):

@@ -20,12 +20,15 @@ from frontrank.frontiers.stochastic.sfa.maximum import (
 )
 from frontrank.frontiers.stochastic.sfa.newton import Summit
 from frontrank.frontiers.stochastic.sfa.terms import Linear, Terms
+from frontrank.frontiers.stochastic.sfa.uncertainty import median_ratio
 from frontrank.frontiers.stochastic.swings import same_slopes, swings
 from frontrank.frontiers.stochastic.truncated import Truncated
 
 UNTRUNCATED = 3.0  # standard deviations between 0 and the law's mode
 # The gain in log-likelihood that frees the mode of inefficiency: a likelihood ratio at 1%.
 CLEAR_GAIN = 3.3
+# With context, the likelihood is all but flat below this scale of inefficiency over the noise's.
+FAINT_RATIO = 0.6
 LEAST_SPARE_UNITS = 5
 
 
@@ -36,16 +39,21 @@ class Rows(NamedTuple):
     times: Floats  # (rows,)
     context: Floats  # (context columns, rows)
     units: Ints | None  # (rows,), numbered from 0, where a unit's inefficiency lasts
+    steady: Ints | None = None  # the same, where the units' swings do not place the frontier
 
-    def regression(self, terms: Terms, swinging: Terms | None) -> tuple[Floats, Floats]:
-        """The response (rows,) and the regressors: those of `terms`, then the others' swings."""
-        response, regressors = terms.regression(self.columns, self.times)
-        if swinging is None:
-            return response, regressors
-        assert self.units is not None
-        columns = swinging.regression(self.columns, self.times)[1][1:].T
-        passing = swings(columns, self.times[:, None], Units(self.units))
-        return response, np.vstack([regressors, passing.T])
+    @property
+    def members(self) -> Ints | None:
+        """Each row's unit, if the model heeds it in either way."""
+        return self.steady if self.units is None else self.units
+
+    def regression(self, terms: Terms) -> tuple[Floats, Floats]:
+        return terms.regression(self.columns, self.times)
+
+    def steadied(self, columns: Floats) -> Floats:
+        """The (columns, rows), less any swings that must not place the frontier."""
+        if self.steady is None:
+            return columns
+        return columns - swings(columns.T, self.times[:, None], Units(self.steady)).T
 
 
 class Prediction(NamedTuple):
@@ -68,26 +76,24 @@ class Fit:
     start: Floats  # (rank,): the coefficients of least squares
     spread: float  # of its residuals
     columns: Floats  # as in `Likelihood`, of the fitted rows
-    swinging: Terms | None  # the terms again, if their swings have slopes of their own
+    simpler: "Fit | None"  # a fit to the same rows, from which it takes what swings do
     is_anchored: bool = False  # as in `Search`
+    least_ratio: float = LEAST_RATIO  # likewise
 
     @classmethod
     def of(
-        cls,
-        terms: Terms,
-        rows: Rows,
-        inefficiency: str,
-        decays: bool,
-        swinging: Terms | None = None,
+        cls, terms: Terms, rows: Rows, inefficiency: str, decays: bool, simpler: "Fit | None" = None
     ) -> Self:
-        response, regressors = rows.regression(terms, swinging)
-        basis = Basis.of(regressors)
-        regressors = basis.rotation @ regressors
-        start = np.linalg.solve(regressors @ regressors.T, regressors @ response).astype(float)
-        residuals = rows.columns.sign * (response - start @ regressors)
+        response, regressors = rows.regression(terms)
+        basis = Basis.of(steady := rows.steadied(regressors))
+        steady = basis.rotation @ steady
+        start = np.linalg.solve(steady @ steady.T, steady @ response).astype(float)
+        residuals = rows.columns.sign * (response - start @ basis.rotation @ regressors)
+        if simpler:
+            residuals = simpler.with_swings(residuals, None)
         spread = max(float(residuals.std()), 1e-300)
-        columns = np.vstack([residuals / spread, -regressors])
-        return cls(terms, rows, inefficiency, decays, basis, start, spread, columns, swinging)
+        columns = np.vstack([residuals / spread, -steady])
+        return cls(terms, rows, inefficiency, decays, basis, start, spread, columns, simpler)
 
     @property
     def panel(self) -> str:
@@ -105,18 +111,29 @@ class Fit:
         if rows is None:
             rows, columns = self.rows, self.columns
         else:
-            response, regressors = rows.regression(self.terms, self.swinging)
-            regressors = self.basis.rotation @ regressors
-            residuals = rows.columns.sign * (response - self.start @ regressors)
-            columns = np.vstack([residuals / self.spread, -regressors])
+            (response, regressors), rotation = rows.regression(self.terms), self.basis.rotation
+            residuals = rows.columns.sign * (response - self.start @ rotation @ regressors)
+            if self.simpler:
+                residuals = self.simpler.with_swings(residuals, rows)
+            columns = np.vstack([residuals / self.spread, -rotation @ rows.steadied(regressors)])
         origins, scales = self.context_scales
         context = (rows.context - origins) / scales
         times = (rows.times - self.rows.times.mean()) * self.decays
         return Likelihood(columns, context, times, rows.units)
 
+    def with_swings(self, residuals: Floats, rows: Rows | None) -> Floats:
+        """Another frontier's residuals, with our swings in place of theirs if those place neither.
+
+        A few units' means cannot tell a richer form what swings do.
+        """
+        if self.rows.steady is None:
+            return residuals
+        own = self.spread * self.likelihood(rows).columns[:1]
+        return (own + (rows or self.rows).steadied(residuals - own))[0]
+
     @cached_property
     def search(self) -> Search:
-        return Search(self.likelihood(None), self.inefficiency, self.is_anchored)
+        return Search(self.likelihood(None), self.inefficiency, self.is_anchored, self.least_ratio)
 
     @cached_property
     def best(self) -> Summit | None:
@@ -175,12 +192,26 @@ class Fit:
         gain = self.search.merit(self.best) - held.search.merit(held.best)
         return held if gain < CLEAR_GAIN or self.is_unanchored else None
 
+    def with_random_part(self) -> Self | None:
+        """With as much random inefficiency as the median split has, if the maximum has hardly any.
+
+        Context alone then sets inefficiency, and the units that it favours have none. Such a fit
+        gains from its kink by chance, and would move all scores far up.
+        """
+        if self.best is None or (ratio := self.best.state.parameters[RATIO]) > FAINT_RATIO:
+            return None
+        if (median := median_ratio(replace(self.search, is_anchored=True), self.best)) <= ratio:
+            return None
+        held = replace(self, least_ratio=median)
+        held = held.anchored() or held
+        return held if held.best else None
+
     @cached_property
     def swings_test(self) -> Test | None:
         """Of what a lasting inefficiency assumes: one frontier within units and across them."""
-        if (units := self.rows.units) is None:
+        if (units := self.rows.members) is None:
             return None
-        response, regressors = self.rows.regression(self.terms, None)
+        response, regressors = self.rows.regression(self.terms)
         columns = np.vstack([response, regressors[1:]]).T
         return same_slopes(columns, self.rows.times[:, None], Units(units))
 
@@ -202,10 +233,11 @@ class Fit:
     def translog(self) -> "Fit | None":
         """The same with all second-order terms, unless it has them or too few units."""
         terms, rows = self.terms.translog, self.rows
-        units = len(rows.times) - len(rows.context) if rows.units is None else rows.units.max() + 1
+        members = rows.members
+        units = len(rows.times) - len(rows.context) if members is None else members.max() + 1
         if terms is None or not self.terms.count < terms.count <= units - LEAST_SPARE_UNITS:
             return None
-        return Fit.of(terms, rows, self.inefficiency, self.decays, self.swinging and terms)
+        return Fit.of(terms, rows, self.inefficiency, self.decays, self)
 
     @property
     def freedom(self) -> int:
@@ -219,10 +251,7 @@ class Fit:
     @cached_property
     def coefficients(self) -> tuple[Floats, Floats]:
         """The regression's, and their covariance: that of least squares at an irregular maximum."""
-        rotation, first = (
-            self.basis.rotation[:, : self.terms.count],
-            self.search.likelihood.sharpness,
-        )
+        rotation, first = self.basis.rotation, self.search.likelihood.sharpness
         unit = self.spread * self.rows.columns.sign
 
         def of(parameters: Floats) -> Floats:
@@ -233,16 +262,11 @@ class Fit:
         values = self.start @ rotation if self.best is None else of(self.best.state.parameters)
         return values, rotation.T @ rotation * self.spread**2 / self.freedom
 
-    @property
-    def unknown(self) -> Floats:
-        """(changes, terms): those of the frontier's coefficients that go unseen, or rows of 0."""
-        return self.basis.unknown[:, : self.terms.count]
-
     def estimated(self, quantities: Linear) -> tuple[Floats, Floats]:
         """Their values and covariance; NaN for any that the data cannot determine."""
         values, unsure = self.coefficients
         weights = quantities.weights.copy()
-        weights[np.abs(weights @ self.unknown.T).sum(axis=1) > 1e-6] = np.nan
+        weights[np.abs(weights @ self.basis.unknown.T).sum(axis=1) > 1e-6] = np.nan
         return quantities.offsets + weights @ values, weights @ unsure @ weights.T
 
     def law(self, context_names: list[str]) -> dict[str, tuple[float, float]]:

@@ -22,7 +22,7 @@ from frontrank.frontiers.stochastic.sfa.terms import Terms
 
 NO_INEFFICIENCY, NO_CONTEXT = "no inefficiency", "context has no effect"
 CONSTANT_RETURNS, COBB_DOUGLAS = "constant returns to scale", "Cobb-Douglas, against translog"
-SAME_SLOPES = "same slopes within and across units"
+SAME_SLOPES, NOTHING_LASTS = "same slopes within and across units", "no lasting inefficiency"
 
 
 def hypothesis_tests(fit: Fit) -> dict[str, Test]:
@@ -44,22 +44,26 @@ def form_test(fit: Fit) -> Test | None:
     return f_test(_misfit(fit, narrow), _misfit(fit, wide))
 
 
+def lasting_test(fit: Fit) -> Test | None:
+    """Do units differ for good?"""
+    likelihood = fit.search.likelihood
+    assert likelihood.units is not None
+    columns, counts = likelihood.columns, np.bincount(likelihood.units)
+    within = columns - (likelihood.by_unit(columns) / counts)[:, likelihood.units]
+    wide = least_squares(within[0], within[1:])
+    plain = Misfit(columns[0], fit.freedom)
+    return f_test(plain, wide._replace(freedom=wide.freedom - len(counts)))
+
+
 def _of_inefficiency(fit: Fit) -> dict[str, Test | None]:
     likelihood = fit.search.likelihood
+    if likelihood.units is not None:
+        return {NO_INEFFICIENCY: lasting_test(fit)}
     residuals, regressors = likelihood.columns[0], likelihood.columns[1:]
-    plain = Misfit(residuals, len(residuals) - len(regressors))
-    if likelihood.units is not None:  # Do units differ for good?
-        counts = np.bincount(likelihood.units)
-        within = (
-            likelihood.columns
-            - (likelihood.by_unit(likelihood.columns) / counts)[:, likelihood.units]
-        )
-        wide = least_squares(within[0], within[1:])
-        return {NO_INEFFICIENCY: f_test(plain, wide._replace(freedom=wide.freedom - len(counts)))}
     if not len(likelihood.context):
         return {NO_INEFFICIENCY: skewness_test(residuals)}
     wide = least_squares(residuals, np.vstack([regressors, likelihood.context]))
-    lean, shift = skewness_test(wide.residuals), f_test(plain, wide)
+    lean, shift = skewness_test(wide.residuals), f_test(Misfit(residuals, fit.freedom), wide)
     if shift is None:
         return {NO_INEFFICIENCY: lean}
     # Under noise alone the two are independent, so Fisher's rule joins them.
@@ -73,8 +77,10 @@ def _misfit(fit: Fit, terms: Terms) -> Misfit:
         is_same = (known.terms.is_curved == terms.is_curved).all()
         if is_same and known.terms.constant_returns == terms.constant_returns:
             return Misfit(known.spread * known.columns[0], known.freedom)
-    response, regressors = fit.rows.regression(terms, fit.swinging)
-    both = _whitened(fit, np.vstack([response, regressors, fit.search.likelihood.context]))
+    response, regressors = fit.rows.regression(terms)
+    regressors = fit.rows.steadied(regressors)
+    both = np.vstack([fit.with_swings(response, None), regressors, fit.search.likelihood.context])
+    both = _whitened(fit, both)
     return least_squares(both[0], both[1:])
 
 

@@ -30,6 +30,7 @@ class Search:
     likelihood: Likelihood
     inefficiency: str
     is_anchored: bool = False  # whether the mode of inefficiency is at most 0 in the mean context
+    least_ratio: float = LEAST_RATIO
 
     @property
     def rows(self) -> int:
@@ -63,7 +64,7 @@ class Search:
         lower = -upper
         lower[SHAPE], upper[SHAPE] = SHAPES[self.inefficiency]
         lower[RATIO], upper[RATIO] = (
-            (LEAST_RATIO, NOISELESS[0]) if ratio is None else (ratio, ratio)
+            (self.least_ratio, NOISELESS[0]) if ratio is None else (ratio, ratio)
         )
         if len(likelihood.context) and upper[SHAPE] > lower[SHAPE]:
             upper[SHAPE] = 1.0 if self.is_anchored else LARGEST_SHAPE

@@ -9,9 +9,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from frontrank.core.arrays import Floats
-from frontrank.frontiers.stochastic.belief import NEGLIGIBLE, RATIOS, Belief, given_residuals
+from frontrank.frontiers.stochastic.belief import (
+    NEGLIGIBLE,
+    RATIOS,
+    Belief,
+    equally_likely,
+    given_residuals,
+)
 from frontrank.frontiers.stochastic.sfa.likelihood import (
     DECAY,
     RATIO,
@@ -83,6 +90,12 @@ def candidates(search: Search, best: Summit | None) -> list[Candidate]:
         if each > ratio and found[-1].log_weight < heaviest + np.log(NEGLIGIBLE):
             break
     return found
+
+
+def median_ratio(search: Search, best: Summit) -> float:
+    fits = candidates(search, best)
+    weights = softmax([fit.log_weight for fit in fits])
+    return fits[equally_likely(weights, 1)[0]].parameters[RATIO]
 
 
 def belief(
