@@ -22,7 +22,7 @@ _reporting = Lock()
 _cores: ContextVar[Semaphore | None] = ContextVar("cores", default=None)
 
 # On fewer rows, whole steps spend longer waiting for Python's lock than a second thread gains.
-LEAST_THREADED_ROWS = 1000
+LEAST_THREADED_ROWS = 2000
 
 
 @contextmanager

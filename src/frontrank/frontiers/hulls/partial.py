@@ -16,6 +16,7 @@ from frontrank.solvers.simplex.basis import kernel
 
 BATCH_CELLS = 200_000  # units times reference units: a batch stays in the cache
 BLOCK = 512
+FEW_POINTS = 10_000  # whose summaries are so quick that threads would only wait for each other
 
 Summary = Callable[[Floats], float]  # of the rivals' steps, which it may reorder
 
@@ -79,8 +80,9 @@ def partial_steps(
             for row, length in zip(allowed, lengths, strict=True)
         ]
 
-    label = "Scoring units" if len(points) > 5000 else None
-    run_tasks(run, range(0, len(starts), batch), n_jobs, label)
+    is_long = len(points) > FEW_POINTS
+    threads, label = (n_jobs, "Scoring units") if is_long else (1, None)
+    run_tasks(run, range(0, len(starts), batch), threads, label)
     return steps, counts
 
 
@@ -92,13 +94,17 @@ def _rivals_steps(
 
     `blocks` is (blocks, variables, BLOCK). Only references before the unit's `ends` can be rivals.
     """
-    for unit in range(len(starts)):
-        row, count = allowed[unit], 0
-        for first in range(0, ends[unit], BLOCK):
-            steps = row[first : first + BLOCK]
+    counts[:] = 0
+    # Each block serves all units while it is in the cache.
+    for first in range(0, len(blocks) * BLOCK, BLOCK):
+        for unit in range(len(starts)):
+            if first >= ends[unit]:
+                continue
+            row, count = allowed[unit], counts[unit]
+            steps = row[count : count + BLOCK]
             steps_allowed(blocks[first // BLOCK], starts[unit], directions[unit], steps)
             for place in range(min(BLOCK, ends[unit] - first)):
                 step = steps[place]
                 row[count] = step
                 count += step > -np.inf
-        counts[unit] = count
+            counts[unit] = count
