@@ -10,6 +10,7 @@ import pandas as pd
 from frontrank.core.arrays import Ints
 from frontrank.core.errors import DataError, require_count
 from frontrank.core.messages import phrase
+from frontrank.core.parallel import run_steps
 from frontrank.core.ranks import competition_ranks
 from frontrank.core.signatures import with_options
 from frontrank.data.checking import dataset_for
@@ -110,20 +111,25 @@ def rank_units(X: Any, y: Any = None, *, options: UnitRankingOptions) -> UnitRan
     # A panel's units are ranked within each period, unless all periods share a frontier.
     contests = [rows for rows, _ in comparisons(data, data, model)]
     rival = "pca" if method == "super" else method
-    orders = {method: RANKERS[method](data, contests, model, options)}
-    obstacles: list[str] = []
-    own, latest = orders[method], contests[-1]
-    compared, their_contests = data, contests
+    latest, compared, their_contests = contests[-1], data, contests
     if method in ("pca", "score") and len(sample := _sample(data, latest)):
         compared, their_contests = data.take(sample), [np.arange(len(sample))]
+    (other,), obstacles = {"super", rival} - {method}, list[str]()
+
+    def by_other() -> dict[str, Order]:
+        plain = compared if model.measure.takes_prices else replace(compared, prices={})
+        try:
+            return {other: RANKERS[other](plain, their_contests, model, options)}
+        except DataError as obstacle:
+            obstacles.append("The two methods could not be compared. " + obstacle.args[0])
+            return {}
+
+    steps = [lambda: RANKERS[method](data, contests, model, options), by_other]
+    own, others = run_steps(steps, len(data), options.n_jobs)
+    orders: dict[str, Order] = {method: own, **others}
+    if compared is not data:
         ranks, scores = (own.columns[name][sample] for name in ("rank", "score"))
         orders[method] = own._replace(columns={"rank": competition_ranks(-ranks), "score": scores})
-    try:
-        for name in {"super", rival} - {method}:
-            plain = compared if model.measure.takes_prices else replace(compared, prices={})
-            orders[name] = RANKERS[name](plain, their_contests, model, options)
-    except DataError as obstacle:
-        obstacles.append("The two methods could not be compared. " + obstacle.args[0])
 
     # Programs still get the comparison with PCA, but a reader who asked for none is spared it.
     is_asked = method != "super"
