@@ -3,12 +3,13 @@
     python scripts/benchmarks/limits.py [--share 0.1] [--patience 120] [--jobs 1] [FEATURE ...]
 
 Times are CPU seconds, but for "Elapsed". "Silent" is the longest stretch without a report of
-progress, and must stay under two minutes. A run is stopped after `patience` seconds, and gives
-its own estimate.
+progress. A run is stopped once it says how long it will take. It must end, or say so, within two
+minutes on an idle machine.
 """
 
 import argparse
 import json
+import logging
 import os
 import resource
 import subprocess
@@ -25,6 +26,7 @@ import pandas as pd
 from measure import print_table
 
 import frontrank as fr
+from frontrank.core.pace import Pace
 from frontrank.core.parallel import watching
 
 MILLION = 1_000_000
@@ -113,7 +115,7 @@ def run(name: str, rows: int, inputs: int, outputs: int, patience: float, jobs: 
                 result.save(f"out.{suffix}")
 
     def finish(outcome: str) -> None:
-        times = [start, *(moment for moment, *_ in reports), time.process_time()]
+        times = [start, *reports, time.process_time()]
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
         row = [
             time.monotonic() - began_at,
@@ -125,25 +127,22 @@ def run(name: str, rows: int, inputs: int, outputs: int, patience: float, jobs: 
         print(json.dumps(row), flush=True)
         os._exit(0)
 
-    def stop_when_out_of_patience() -> None:
-        while time.process_time() - start < patience:
-            time.sleep(0.5)
-        began = {label: moment for moment, label, done, _ in reports if not done}
-        latest = {label: (moment, done, total) for moment, label, done, total in reports}
-        estimates = [
-            f"{label}: {(moment - began[label]) * total / done:,.0f} s in all."
-            for label, (moment, done, total) in latest.items()
-            if 0 < done < total
-        ]
-        finish(" ".join(["Stopped.", *estimates]))
+    class StopAtEstimate(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            finish(record.getMessage())
+
+    def watch(label: str, done: int, total: int) -> None:
+        reports.append(time.process_time())
+        pace.announce_long_work(label, done, total)
 
     warnings.simplefilter("ignore")
     work(arguments(name, 100, 3, 1))  # loads the kernels
     given, reports, start = arguments(name, rows, inputs, outputs), [], time.process_time()
-    began_at = time.monotonic()
-    threading.Thread(target=stop_when_out_of_patience).start()
+    began_at, pace = time.monotonic(), Pace()
+    logging.getLogger("frontrank").addHandler(StopAtEstimate())
+    threading.Timer(patience, finish, ["NO END, AND NO ESTIMATE"]).start()
     try:
-        with watching(lambda *report: reports.append((time.process_time(), *report))):
+        with watching(watch):
             work(given)
     except Exception as error:
         finish(f"{type(error).__name__}: {error}")
