@@ -20,6 +20,8 @@ MOST_STEPS = 120
 # bounds on x go without: they only add to its diagonal, and a slope that slipped below 0 would be
 # magnified by a far unit.
 REGULARISATION = 1e-11
+# A row that is held back keeps this share of what a step straight towards 0 would leave.
+KEPT, LONGEST_STEP = 0.4, 0.999
 
 
 class StructuredProgram(Protocol):
@@ -52,10 +54,12 @@ def relative_gap(program: StructuredProgram, point: Point) -> float:
     return float(slacks @ prices / (abs(x @ (0.5 * program.curvature * x + program.cost)) + 1e-3))
 
 
-def take_step(program: StructuredProgram, point: Point) -> bool:
+def take_step(program: StructuredProgram, point: Point, is_bold: bool) -> bool:
     """Move `point` in place, unless only rounding error is left of its gap.
 
     The caller decides when the point is good enough, and may change the program between steps.
+    Among thousands of rows, a handful cut every step short. A bold step goes on, and holds those
+    back from 0. That upsets their equations, which later steps must mend.
     """
     if not relative_gap(program, point) > 1e-15:
         return False
@@ -70,10 +74,11 @@ def take_step(program: StructuredProgram, point: Point) -> bool:
         direction = program.transposed(next_prices)
         direction -= gradient
         program.solve(direction)
-        lengths = _ratio_test(program.rows(direction), slacks, prices, system, changes)
+        reaches = _ratio_test(program.rows(direction), slacks, prices, system, changes)
+        primal, dual = [each * (2.0 - each if is_bold else max(each, 0.95)) for each in reaches]
         if predicting:
-            _correct(*lengths, gap, slacks, prices, system, changes)
-    _advance(*lengths, x, slacks, prices, direction, changes)
+            _correct(primal, dual, gap, slacks, prices, system, changes)
+    _advance(primal, dual, KEPT * is_bold, x, slacks, prices, direction, changes)
     return True
 
 
@@ -106,7 +111,7 @@ def _ratio_test(
         slack_change[row] = (
             row_change[row] + residual[row] + regularisation[row] * price_change[row]
         )
-    primal = dual = 2.0
+    primal = dual = 1.0
     for row in range(len(slacks)):
         if slacks[row] + primal * slack_change[row] < 0.0:
             primal = -slacks[row] / slack_change[row]
@@ -128,12 +133,10 @@ def _correct(
     """Mehrotra's corrector: aim at the central path, the more so the less the predictor gains."""
     scaling, next_prices = system[1], system[3]
     slack_change, price_change = changes[0], changes[1]
-    primal, dual = min(primal, 1.0), min(dual, 1.0)
     reached = 0.0
     for row in range(len(slacks)):
-        reached += (slacks[row] + primal * slack_change[row]) * (
-            prices[row] + dual * price_change[row]
-        )
+        slack = max(slacks[row] + primal * slack_change[row], 0.0)
+        reached += slack * max(prices[row] + dual * price_change[row], 0.0)
     damping = sqrt(primal * dual)
     share = reached / gap
     centre = share * share * share * gap / len(slacks)
@@ -146,18 +149,20 @@ def _correct(
 def _advance(
     primal: float,
     dual: float,
+    kept: float,
     x: Floats,
     slacks: Floats,
     prices: Floats,
     direction: Floats,
     changes: Floats,
 ) -> None:
-    """Go nearly all the way to the boundary, by separate primal and dual step lengths."""
+    """By separate primal and dual step lengths."""
     slack_change, price_change = changes[0], changes[1]
-    primal = min(1.0, primal * max(0.95, min(primal, 0.999)))
-    dual = min(1.0, dual * max(0.95, min(dual, 0.999)))
-    for column in range(len(x)):
-        x[column] += primal * direction[column]
+    primal, dual = min(primal, LONGEST_STEP), min(dual, LONGEST_STEP)
+    least_slack, least_price = kept * max(1.0 - primal, 0.01), kept * max(1.0 - dual, 0.01)
+    for column in range(len(x)):  # It is held back with the slack of its bound.
+        short = (least_slack - 1.0) * slacks[column] - primal * slack_change[column]
+        x[column] += primal * direction[column] + max(short, 0.0)
     for row in range(len(slacks)):
-        slacks[row] += primal * slack_change[row]
-        prices[row] += dual * price_change[row]
+        slacks[row] = max(slacks[row] + primal * slack_change[row], least_slack * slacks[row])
+        prices[row] = max(prices[row] + dual * price_change[row], least_price * prices[row])

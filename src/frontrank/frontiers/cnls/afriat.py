@@ -8,11 +8,14 @@ from scipy import sparse
 from frontrank.core.arrays import Floats, Ints
 from frontrank.frontiers.cnls.blocks import (
     EXCHANGES_PER_STEP,
+    PLANES,
+    STRIP,
     BlockProgram,
-    margins_in_parts,
+    in_strips,
     tightest_under,
+    write_margins,
 )
-from frontrank.frontiers.cnls.elimination import Rows
+from frontrank.frontiers.cnls.inequalities import Rows
 from frontrank.frontiers.cnls.model import FEASIBILITY, afriat_factors
 from frontrank.frontiers.cnls.vectors import kernel, padded
 from frontrank.solvers.interior import Point
@@ -52,6 +55,7 @@ class AfriatProgram(BlockProgram):
         self.curvature[:n_units] = 2.0
         self._table = aligned(n_units, padded(n_inputs + 1))
         self._table[:, :n_inputs] = inputs
+        self._margins = aligned(PLANES + 1, padded(n_units, STRIP))
 
     def charge(self, charges: Floats) -> None:
         self.cost[len(self._output) :].reshape(self._inputs.shape)[:] = charges
@@ -82,30 +86,28 @@ class AfriatProgram(BlockProgram):
         new = WorkingSet(
             np.zeros_like(old.starts), np.empty(most, np.int64), slacks[len(x) :], prices[len(x) :]
         )
-        rooms = np.empty(len(self._output))
-        for part, margins in margins_in_parts(*afriat_factors(self._inputs, self._output, x)):
-            _renew_rows(margins, part.start, old, thrift, centre, rooms, new)
+        planes, points = afriat_factors(self._inputs, self._output, x)
+        _renew_rows(planes, in_strips(points), old, thrift, centre, self._margins, new)
         self.take(new.starts, new.neighbours[: new.starts[-1]])
         return Point(x, slacks[: len(self.rhs)], prices[: len(self.rhs)])
 
 
 @kernel
 def _renew_rows(
-    all_margins: Floats,
-    first_unit: int,
+    planes: Floats,
+    strips: Floats,
     old: WorkingSet,
     thrift: Thrift,
     centre: float,
-    rooms: Floats,
+    scratch: Floats,
     new: WorkingSet,
 ) -> None:
-    """Write the `new` rows of the units that `all_margins` (some units, units) is about.
-
-    `centre` is the mean of slack × price, and `rooms` (units,) is scratch.
-    """
-    _, neighbours, slacks, prices = new
-    for unit in range(first_unit, first_unit + len(all_margins)):
-        margins, start = all_margins[unit - first_unit], new.starts[unit]
+    """`centre` is the mean of slack × price. `scratch` is (PLANES + 1, units padded)."""
+    (_, neighbours, slacks, prices), rooms = new, scratch[PLANES]
+    for unit in range(len(planes)):
+        if unit % PLANES == 0:
+            write_margins(planes, unit, strips, scratch)
+        margins, start = scratch[unit % PLANES, : len(planes)], new.starts[unit]
         end, paid, margins[unit] = start, 0.0, np.inf
         for row in range(old.starts[unit], old.starts[unit + 1]):
             neighbour = neighbours[end] = old.neighbours[row]

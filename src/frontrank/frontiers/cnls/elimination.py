@@ -1,302 +1,279 @@
 """Newton's system for a working set of Afriat inequalities, solved unit by unit.
 
-A unit's slopes occur in its own rows only, so they are eliminated block by block. So is its level,
-unless another unit's row is coupled to it. One dense system in the other levels remains: the Schur
-complement.
+A unit's slopes occur in its own rows only, so they are eliminated block by block. One sparse system
+in the levels remains: the Schur complement.
 
-With w slopes a unit, and w + 1 padded to p:
+A unit's block has a column for each of its w slopes, and one for each of its members: its own
+level, and each coupled neighbour's. Blocks are too small to fill vector instructions, so a batch of
+`LINE` units is taken at once, and every entry is a line with one lane for each.
 
-    x, vector, combined   (units + units·w,)      the levels, then each unit's slopes
-    prices, scaling       (rows,)                 without the bounds on x
-
-A unit's block has a column for each slope, for its level, and for each coupled neighbour's level.
+`diagonal` and `vector` are laid out as x, and `scaling` (rows,) is without the bounds on x.
 """
 
 from math import sqrt
 from typing import Any, NamedTuple
 
-import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core.cgutils import get_or_insert_function
+from numpy import uint64 as index  # Unsigned, which spares numba's test for an index from the end.
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.frontiers.cnls.inequalities import Rows, offsets, rows_of
 from frontrank.frontiers.cnls.vectors import kernel, step
 from frontrank.solvers.simplex.basis import LINE
-from frontrank.solvers.simplex.lanes import lanes, load, store, total
+from frontrank.solvers.simplex.lanes import instruction, lanes, load, store
+from frontrank.solvers.sparse_cholesky import Cells
+
+SPAN = 4  # entries of a row that are summed side by side
 
 
-class Rows(NamedTuple):
-    """own · level_h − other · level_k + (table[entry] − origins[h]) · β_h, for a neighbour k."""
-
-    starts: Ints  # (units + 1,): each unit's first row
-    neighbours: Ints  # (rows,), as are the next three
-    entries: Ints
-    own: Floats
-    other: Floats
-    table: Floats  # (any, p)
-    origins: Floats  # (units, p)
+class Coupling(NamedTuple):
+    firsts: Ints  # (units + 1,): in `members`
+    members: Ints  # (up to units + rows,)
+    sequence: Ints  # (rows,): each unit's rows, the coupled ones first
+    sizes: Ints  # (units,): sorted by these, a batch's units are much alike
 
 
-class Blocks(NamedTuple):
-    """Each unit's Cholesky factor: upper triangular, with reciprocals on the diagonal."""
+class Batches(NamedTuple):
+    """Each batch's upper triangle.
 
-    factors: Floats  # one block after another, each (w + 1, its columns padded)
-    starts: Ints  # (units + 1,): in `factors`
-    firsts: Ints  # (units + 1,): in the next two, where each unit comes before its coupled rows
-    coupled: Ints  # (units + rows,): which of the unit's rows that is
-    targets: Ints  # (units + rows,): the place of its level in the Schur complement, or −1
-    places: Ints  # (units,): the same by unit
-    plain: Floats  # (units·p,): scratch, a unit's rows in its slopes and level
-    scaled: Floats  # (units·p,): the same times their scaling
-    line: Floats  # (w + 1 + units, padded): scratch, one value for each column
-
-
-@kernel
-def fill_rows(rows: Rows, x: Floats, slopes: Floats, result: Floats) -> None:
-    """Gx, bounds first. `slopes` (p,) is scratch that ends in zeros."""
-    n_units = len(rows.origins)
-    width, inequalities = len(x) // n_units - 1, result[len(x) :]
-    _copy(x, result, len(x))
-    for unit in range(n_units):
-        _copy(x[n_units + unit * width :], slopes, width)
-        level = x[unit]
-        for row in _rows_of(rows, unit):
-            rises = lanes(0.0)
-            for start in range(0, width, LINE):
-                rises = rises + _offsets(rows, unit, row, start) * load(slopes, start)
-            neighbour = x[_index(rows.neighbours[row])]
-            inequalities[row] = total(rises) + rows.own[row] * level - rows.other[row] * neighbour
-
-
-@kernel
-def add_transposed(rows: Rows, prices: Floats, slopes: Floats, combined: Floats) -> None:
-    """Add Gᵀ·prices to `combined`. `slopes` (p,) is scratch."""
-    n_units = len(rows.origins)
-    width = len(combined) // n_units - 1
-    for unit in range(n_units):
-        for start in range(0, width, LINE):
-            sums = lanes(0.0)
-            for row in _rows_of(rows, unit):
-                sums = sums + _offsets(rows, unit, row, start) * prices[row]
-            store(slopes, start, sums)
-        paid, own_slopes = 0.0, combined[n_units + unit * width :]
-        for row in _rows_of(rows, unit):
-            paid += prices[row] * rows.own[row]
-            combined[_index(rows.neighbours[row])] -= prices[row] * rows.other[row]
-        combined[unit] += paid
-        for column in range(width):
-            own_slopes[column] += slopes[column]
-
-
-@kernel
-def couple(rows: Rows, scaling: Floats, width: int, weakest: float, blocks: Blocks) -> int:
-    """Lay out the blocks, and return the number of levels in the Schur complement.
-
-    A row whose scaling is at most `weakest` takes its neighbour's level for fixed, which hardly
-    changes the direction. At 0, the Schur complement has every level.
+    The slopes' rows are its Cholesky factor, with reciprocals on the diagonal. The members' rows
+    are what is left for the Schur complement.
     """
-    places, firsts, count = blocks.places, blocks.firsts, 0
-    for unit in range(len(places)):
-        places[unit] = not weakest
-    for unit in range(len(places)):
-        blocks.targets[count] = unit
-        count += 1
-        for row in _rows_of(rows, unit):
-            blocks.coupled[count] = np.int64(row) - rows.starts[unit]
-            blocks.targets[count] = rows.neighbours[row]
+
+    units: Ints  # (units,): batch by batch
+    n_members: Ints  # (batches,): the most of any of its units
+    starts: Ints  # (batches,): in `factors`
+    factors: Floats  # one after another, each (w + members, w + members + SPAN − 1, LINE)
+
+
+@kernel
+def couple(rows: Rows, scaling: Floats, weakest: float, coupling: Coupling) -> None:
+    """A row whose scaling is at most `weakest` takes its neighbour's level for fixed.
+
+    That hardly changes the direction, and leaves the Schur complement sparser.
+    """
+    firsts, members, sequence, sizes = coupling
+    for unit in range(len(sizes)):
+        count, front, back = firsts[unit] + 1, rows.starts[unit], rows.starts[unit + 1] - 1
+        members[count - 1] = unit
+        for row in rows_of(rows, unit):
             is_coupled = scaling[row] * rows.other[row] ** 2 > weakest
-            places[_index(rows.neighbours[row])] |= is_coupled
-            count += is_coupled
-        firsts[unit + 1], columns = count, width + count - firsts[unit]
-        blocks.starts[unit + 1] = blocks.starts[unit] + (width + 1) * (columns + -columns % LINE)
-    n_dense = 0
-    for unit in range(len(places)):
-        places[unit], n_dense = (n_dense if places[unit] else -1), n_dense + places[unit]
-    for each in range(count):
-        blocks.targets[each] = places[blocks.targets[each]]
-    return n_dense
+            members[index(count)] = rows.neighbours[row]
+            sequence[index(front)] = sequence[index(back)] = row
+            count, front, back = count + is_coupled, front + is_coupled, back - (not is_coupled)
+        firsts[unit + 1] = count
+        sizes[unit] = (count - firsts[unit]) << 16 | rows.starts[unit + 1] - rows.starts[unit]
 
 
 @kernel
-def eliminate(rows: Rows, diagonal: Floats, scaling: Floats, blocks: Blocks, schur: Floats) -> None:
-    """Factorise each block, and add what is left of it to the lower triangle of `schur`.
-
-    `diagonal` (len(x),) is the system without the inequalities.
-    """
-    n_units, line = len(rows.origins), blocks.line
-    width = len(diagonal) // n_units - 1
-    for unit in range(n_units):
-        factor, length, n_pivots, targets = _block(blocks, unit, width)
-        _write_block(rows, diagonal, scaling, blocks, unit, factor, length)
-        # Each pivot's row is taken from all later ones at once: those do not wait on each other.
-        for row in range(n_pivots):
-            own = factor[row * length :]
-            reciprocal = 1.0 / sqrt(max(own[row], line[row]))
-            for start in range(row - row % LINE, length, LINE):
-                entries = load(own, start) * reciprocal
-                store(own, start, entries)
-                for later in range(row + 1, min(width + 1, start + LINE)):
-                    place = later * length + start
-                    store(factor, place, load(factor, place) - entries * own[_index(later)])
-            own[row] = reciprocal
-
-        for row in range(n_pivots, width + len(targets)):
-            for start in range(row - row % LINE, length, LINE):
-                if row == width:
-                    store(line, start, load(factor, row * length + start))
-                else:
-                    store(line, start, 0.0 - _combined(factor, length, row, start, n_pivots))
-            target = targets[row - width]
-            if row > width:
-                own_row = rows.starts[unit] + blocks.coupled[blocks.firsts[unit] + row - width]
-                schur[target, target] += scaling[own_row] * rows.other[own_row] ** 2
-            for column in range(row, width + len(targets)):
-                other = targets[_index(column - width)]
-                cell = _index(max(target, other)), _index(min(target, other))
-                schur[cell] += line[_index(column)]
-
-
-@step
-def _rows_of(rows: Rows, unit: int) -> range:
-    return range(_index(rows.starts[unit]), _index(rows.starts[unit + 1]))
-
-
-@step
-def _offsets(rows: Rows, unit: int, row: int, start: int) -> Any:
-    """Subtracted before any product, so that equal inputs give exactly 0 at any slope."""
-    size = rows.table.shape[1]
-    return load(rows.table, rows.entries[row] * size + start) - load(
-        rows.origins, unit * size + start
-    )
-
-
-@step
-def _block(blocks: Blocks, unit: int, width: int) -> tuple[Floats, int, int, Ints]:
-    """A unit's factor, the length of its rows, its number of pivots, and its targets."""
-    targets = blocks.targets[blocks.firsts[unit] : blocks.firsts[unit + 1]]
-    factor = blocks.factors[blocks.starts[unit] : blocks.starts[unit + 1]]
-    columns = width + len(targets)
-    return factor, columns + -columns % LINE, width + (targets[0] < 0), targets
-
-
-@step
-def _write_block(
+def eliminate(
     rows: Rows,
     diagonal: Floats,
     scaling: Floats,
-    blocks: Blocks,
-    unit: int,
-    factor: Floats,
-    length: int,
+    coupling: Coupling,
+    batches: Batches,
+    scratch: Floats,
 ) -> None:
-    """Give `factor` the rows of a unit's slopes and level, and `line` their least pivots."""
-    (n_units, size), first = rows.origins.shape, rows.starts[unit]
-    width, count = len(diagonal) // n_units - 1, rows.starts[unit + 1] - first
-    plain, scaled = blocks.plain, blocks.scaled
-    for each in range(count):
-        weight = scaling[_index(first + each)]
-        for start in range(0, size, LINE):
-            offsets = _offsets(rows, unit, _index(first + each), start)
-            store(plain, each * size + start, offsets)
-            store(scaled, each * size + start, offsets * weight)
-        plain[_index(each * size + width)] = rows.own[_index(first + each)]
-        scaled[_index(each * size + width)] = rows.own[_index(first + each)] * weight
-    # Four rows at a time share each load. Any past the last go first to its place.
-    for row in range(0, width + 1, 4):
-        for start in range(row - row % LINE, size, LINE):
-            a = b = c = d = lanes(0.0)
-            for each in range(count):
-                entries, at = load(plain, each * size + start), each * size + row
-                a, b = a + entries * scaled[_index(at)], b + entries * scaled[_index(at + 1)]
-                c, d = c + entries * scaled[_index(at + 2)], d + entries * scaled[_index(at + 3)]
-            store(factor, min(row + 3, width) * length + start, d)
-            store(factor, min(row + 2, width) * length + start, c)
-            store(factor, min(row + 1, width) * length + start, b)
-            store(factor, row * length + start, a)
-    for row in range(width + 1):
-        if length > size:
-            store(factor, (row + 1) * length - LINE, 0.0)
-        place = _index(row * length + row)
-        factor[place] += diagonal[_index(n_units + unit * width + row if row < width else unit)]
-        blocks.line[row] = max(1e-15 * factor[place], 1e-30)
-    for column in range(1, blocks.firsts[unit + 1] - blocks.firsts[unit]):
-        each = blocks.coupled[blocks.firsts[unit] + column]
-        share = -rows.other[first + each]
+    """Factorise each block. `scratch` has p + 1 lines for each row of a unit, and more."""
+    n_units, size = rows.origins.shape
+    width = len(diagonal) // n_units - 1
+    for batch in range(len(batches.starts)):
+        units, factor, end, length = _batch(batches, batch, width)
+        shares, scaled = scratch[: (end - width) * LINE], scratch[(end - width) * LINE :]
+        n_rows = _gather_rows(rows, scaling, coupling, units, width, shares, scaled)
         for row in range(width + 1):
-            factor[_index(row * length + width + column)] = (
-                share * scaled[_index(each * size + row)]
-            )
-
-
-@step
-def _combined(factor: Floats, length: int, column: int, start: int, count: int) -> Any:
-    """Σ factor[i, column] · factor[i, start : start + LINE] over i < count."""
-    even = odd = lanes(0.0)
-    for pair in range(count // 2):
-        at = 2 * pair * length
-        even = even + load(factor, at + start) * factor[_index(at + column)]
-        odd = odd + load(factor, at + length + start) * factor[_index(at + length + column)]
-    if count % 2:
-        at = (count - 1) * length
-        even = even + load(factor, at + start) * factor[_index(at + column)]
-    return even + odd
-
-
-@kernel
-def reduce_rhs(blocks: Blocks, vector: Floats, dense: Floats) -> None:
-    """Forward substitution in each block. The Schur complement's share is added to `dense`."""
-    n_units, line = len(blocks.places), blocks.line
-    width = len(vector) // n_units - 1
-    for unit in range(n_units):
-        factor, length, n_pivots, targets = _block(blocks, unit, width)
-        slopes = vector[n_units + unit * width :]
-        for start in range(0, length, LINE):
-            store(line, start, 0.0)
-        for row in range(n_pivots):
-            given = slopes[row] if row < width else vector[unit]
-            solved = (given + line[row]) * factor[_index(row * length + row)]
-            for start in range(row - row % LINE, length, LINE):
-                store(line, start, load(line, start) - load(factor, row * length + start) * solved)
+            for column in range(row, width + 1, SPAN):
+                sums = _products(scaled, size * LINE, n_rows, row, column)
+                for each in range(SPAN):
+                    store(factor, row * length + (column + each) * LINE, sums[each])
+            for member in range(1, end - width):
+                entry = load(scaled, ((member - 1) * size + row) * LINE)
+                place = row * length + (width + member) * LINE
+                store(factor, place, entry * load(shares, member * LINE))
+        for lane, unit in enumerate(units):
+            for row in range(width + 1):
+                own = n_units + unit * width + row if row < width else unit
+                factor[index(row * (length + LINE) + lane)] += diagonal[index(own)]
+        for row in range(end):
+            corner = row * (length + LINE)
+            if row > width:
+                for place in range(corner, row * length + end * LINE, LINE):
+                    store(factor, place, 0.0)
+                share = load(shares, (row - width) * LINE)
+                store(factor, corner, share * share)
+            least_pivot = load(factor, corner) * 1e-15 + 1e-30
+            for column in range(row, end, SPAN):
+                sums = _products(factor, length, min(row, width), row, column)
+                for each in range(SPAN):
+                    place = row * length + (column + each) * LINE
+                    store(factor, place, load(factor, place) - sums[each])
             if row < width:
-                slopes[row] = solved
-            else:
-                vector[unit] = solved
-        if n_pivots == width:
-            line[width] += vector[unit]
-        for each in range(n_pivots - width, len(targets)):
-            dense[_index(targets[_index(each)])] += line[_index(width + each)]
+                reciprocal = 1.0 / _root(load(factor, corner), least_pivot)
+                store(factor, corner, reciprocal)
+                for place in range(corner + LINE, row * length + end * LINE, LINE):
+                    store(factor, place, load(factor, place) * reciprocal)
 
 
 @kernel
-def recover(blocks: Blocks, vector: Floats, dense: Floats) -> None:
-    """Back substitution in each block, from the solved levels in `dense`."""
-    n_units, line, rests = len(blocks.places), blocks.line, blocks.plain
+def add_rests(coupling: Coupling, batches: Batches, width: int, schur: Cells) -> None:
+    """Add what is left of each block to the Schur complement."""
+    for batch in range(len(batches.starts) - 1, -1, -1):  # The last are still in the cache.
+        units, factor, _, length = _batch(batches, batch, width)
+        for lane, unit in enumerate(units):
+            members, count = _members(coupling, unit)
+            for row in range(count):
+                own, at = index(members[row]), (width + row) * length + width * LINE + lane
+                own_column, own_row = schur.columns[own], schur.rows[own]
+                for column in range(row, count):
+                    other = index(members[index(column)])
+                    cell = max(own_column, schur.columns[other]) + min(own_row, schur.rows[other])
+                    schur.values[index(cell)] += factor[index(at + column * LINE)]
+
+
+@kernel
+def reduce_rhs(coupling: Coupling, batches: Batches, line: Floats, vector: Floats) -> None:
+    """Forward substitution in each block, which leaves the levels the Schur complement's side."""
+    n_units = len(batches.units)
     width = len(vector) // n_units - 1
-    for unit in range(n_units):
-        factor, length, n_pivots, targets = _block(blocks, unit, width)
-        slopes = vector[n_units + unit * width :]
-        for start in range(0, length, LINE):
-            store(line, start, 0.0)
-        for each in range(n_pivots - width, len(targets)):
-            line[_index(width + each)] = dense[_index(targets[_index(each)])]
-        for row in range(n_pivots):
-            known = lanes(0.0)
-            for start in range(n_pivots - n_pivots % LINE, length, LINE):
-                known = known + load(factor, row * length + start) * load(line, start)
-            rests[row] = (slopes[row] if row < width else vector[unit]) - total(known)
-        for row in range(n_pivots - 1, -1, -1):
-            solved = line[_index(row)] = rests[_index(row)] * factor[_index(row * length + row)]
-            for earlier in range(row):
-                rests[earlier] -= factor[_index(earlier * length + row)] * solved
-        _copy(line, slopes, width)
-        vector[unit] = line[width]
+    for batch in range(len(batches.starts)):
+        units, factor, end, length = _batch(batches, batch, width)
+        _read_slopes(vector[n_units:], units, width, end, line)
+        for row in range(width):
+            solved = load(line, row * LINE) * load(factor, row * (length + LINE))
+            store(line, row * LINE, solved)
+            for at in range((row + 1) * LINE, end * LINE, LINE):
+                store(line, at, load(line, at) - load(factor, row * length + at) * solved)
+        _write_slopes(line, units, width, vector[n_units:])
+        for lane, unit in enumerate(units):
+            for column, member in enumerate(_members(coupling, unit)[0]):
+                vector[index(member)] += line[index((width + column) * LINE + lane)]
+
+
+@kernel
+def recover(coupling: Coupling, batches: Batches, line: Floats, vector: Floats) -> None:
+    """Back substitution in each block, from the solved levels."""
+    n_units = len(batches.units)
+    width = len(vector) // n_units - 1
+    for batch in range(len(batches.starts) - 1, -1, -1):  # The last are still in the cache.
+        units, factor, end, length = _batch(batches, batch, width)
+        _read_slopes(vector[n_units:], units, width, end, line)
+        for lane, unit in enumerate(units):
+            for column, member in enumerate(_members(coupling, unit)[0]):
+                line[index((width + column) * LINE + lane)] = vector[index(member)]
+        for row in range(width - 1, -1, -1):
+            rest = load(line, row * LINE)
+            for at in range((end - 1) * LINE, row * LINE, -LINE):
+                rest = rest - load(factor, row * length + at) * load(line, at)
+            store(line, row * LINE, rest * load(factor, row * (length + LINE)))
+        _write_slopes(line, units, width, vector[n_units:])
 
 
 @step
-def _copy(source: Floats, target: Floats, count: int) -> None:
-    for place in range(count):
-        target[place] = source[place]
+def _batch(batches: Batches, batch: int, width: int) -> tuple[Ints, Floats, int, int]:
+    """Its units, its factor, its number of columns, and the floats in a row of the factor."""
+    end, units = width + batches.n_members[batch], batches.units[batch * LINE :][:LINE]
+    return units, batches.factors[batches.starts[batch] :], end, (end + SPAN - 1) * LINE
 
 
 @step
-def _index(place: int) -> Any:
-    """Unsigned, which spares numba's test for an index from the end."""
-    return np.uint64(place)
+def _members(coupling: Coupling, unit: int) -> tuple[Ints, int]:
+    members = coupling.members[coupling.firsts[unit] : coupling.firsts[unit + 1]]
+    return members, len(members)
+
+
+@step
+def _gather_rows(
+    rows: Rows,
+    scaling: Floats,
+    coupling: Coupling,
+    units: Ints,
+    width: int,
+    shares: Floats,
+    scaled: Floats,
+) -> int:
+    """Write a batch's rows times the root of their scaling, and return their number.
+
+    `scaled` (rows, p, LINE) is for the slopes and the level, and `shares` (members, LINE) for the
+    neighbours' levels. Where a unit has fewer, they get zeros.
+    """
+    size, n_rows = rows.origins.shape[1], 0
+    for unit in units:
+        n_rows = max(n_rows, rows.starts[unit + 1] - rows.starts[unit])
+    for lane in range(LINE):
+        unit = units[min(lane, len(units) - 1)]
+        first, n_members = rows.starts[unit], _members(coupling, unit)[1]
+        count = (rows.starts[unit + 1] - first) * (lane < len(units))
+        for each in range(n_rows):
+            row = coupling.sequence[index(first + each)] if each < count else 0
+            root = sqrt(scaling[index(row)]) if each < count else 0.0
+            for start in range(0, size, LINE):
+                place = (each * size + start + lane) * LINE
+                store(scaled, place, offsets(rows, unit, row, start) * root)
+            scaled[index(place + (width & LINE - 1))] = rows.own[index(row)] * root
+            if (each + 1) * LINE < len(shares):
+                share = -rows.other[index(row)] * root if each + 1 < n_members else 0.0
+                shares[index((each + 1) * LINE + lane)] = share
+    for start in range(0, n_rows * size * LINE, LINE * LINE):
+        _transpose(scaled, start)
+    return n_rows
+
+
+@step
+def _products(matrix: Floats, length: int, count: int, left: int, right: int) -> Any:
+    """Σ matrix[i, left] · matrix[i, right : right + SPAN] over i < count."""
+    a = b = c = d = lanes(0.0)
+    for row in range(count):
+        entry, at = load(matrix, row * length + left * LINE), row * length + right * LINE
+        a, b = a + entry * load(matrix, at), b + entry * load(matrix, at + LINE)
+        c, d = c + entry * load(matrix, at + 2 * LINE), d + entry * load(matrix, at + 3 * LINE)
+    return a, b, c, d
+
+
+@step
+def _read_slopes(slopes: Floats, units: Ints, width: int, end: int, line: Floats) -> None:
+    """Zeros follow, up to the `end` of the block."""
+    for column in range(end):
+        store(line, column * LINE, 0.0)
+    for lane, unit in enumerate(units):
+        for slope in range(width):
+            line[index(slope * LINE + lane)] = slopes[index(unit * width + slope)]
+
+
+@step
+def _write_slopes(line: Floats, units: Ints, width: int, slopes: Floats) -> None:
+    for lane, unit in enumerate(units):
+        for slope in range(width):
+            slopes[index(unit * width + slope)] = line[index(slope * LINE + lane)]
+
+
+@instruction()
+def _root(builder: Any, values: Any, least: Any) -> Any:
+    """Of the larger of the two."""
+    kind = ir.FunctionType(values.type, [values.type])
+    root = get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LINE}f64")
+    return builder.call(
+        root, [builder.select(builder.fcmp_ordered(">", values, least), values, least)]
+    )
+
+
+@instruction(types.none)
+def _transpose(builder: Any, floats: Any, start: Any) -> None:
+    """The square of `LINE` lines from `start`. Three perfect shuffles do that."""
+    first = builder.bitcast(
+        builder.gep(floats, [start]), ir.VectorType(ir.DoubleType(), LINE).as_pointer()
+    )
+    addresses = [builder.gep(first, [start.type(row)]) for row in range(LINE)]
+    lines, half = [builder.load(address, align=1) for address in addresses], LINE // 2
+    mixes = [
+        ir.VectorType(ir.IntType(32), LINE)(
+            [side + lane // 2 + lane % 2 * LINE for lane in range(LINE)]
+        )
+        for side in (0, half)
+    ]
+    for _ in range(3):
+        pairs = zip(lines[:half], lines[half:], strict=True)
+        lines = [builder.shuffle_vector(*pair, mix) for pair in pairs for mix in mixes]
+    for address, line in zip(addresses, lines, strict=True):
+        builder.store(line, address, align=1)

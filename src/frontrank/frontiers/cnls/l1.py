@@ -17,11 +17,11 @@ from frontrank.solvers.interior import Point
 
 UNPENALISED_GAP = 1e-15
 # How far inside its bounds the last solution is moved to make a start for the next λ.
-START_MARGIN = 0.1
-
-
+START_MARGIN, START_PRICE = 0.03, 0.01
+BOLD_GAP = 1e-6  # Below it, bold steps would leave too few to mend what they upset.
+CARRIED = 0.7  # the share of its further rows that a unit may keep for the next λ
 MOST_PRICE = 30.0
-IDLE_SHARE, BINDING, WEAK_COUPLING = 0.005, 3.0, 0.01
+IDLE_SHARE, BINDING, WEAK_COUPLING = 0.015, 3.0, 0.05
 
 
 class L1Solver:
@@ -32,9 +32,10 @@ class L1Solver:
         self._program = AfriatProgram(inputs, output)
         # The last solution with its λ, rows and their prices; at first, a flat frontier.
         self._x = np.concatenate([output.max() - output, np.zeros(inputs.size)])
-        self._strength, self._usual = 0.0, 14 + inputs.shape[1] // 5
+        self._strength, self._usual = 0.0, 11 + inputs.shape[1] // 5
         if len(output) <= 3 * self._usual:  # Choosing rows would take longer than having them all.
             self._usual = len(output)
+        self._quotas = np.full(len(output), float(self._usual))
         spread = np.linspace(0, len(output) - 1, self._usual).round().astype(np.int64)
         first = np.tile(falling_output(inputs, output)[spread], (len(output), 1))
         is_other = first != np.arange(len(output))[:, None]
@@ -49,18 +50,20 @@ class L1Solver:
         self._prices *= strength / max(self._strength, strength) if strength else 0.0
         self._strength = strength
         self._program.charge(charges)
-        scale, quotas = 1.0 + charges.mean(), np.full(len(self._output), float(self._usual))
+        scale, quotas = 1.0 + charges.mean(), self._quotas
+        quotas[:] = self._usual + CARRIED * (quotas - self._usual)
         # Units with equal inputs can pay each other any amount, which would grow along the path.
         self._prices = np.minimum(self._prices, MOST_PRICE * scale)
-        for thrift in (
-            Thrift(quotas, IDLE_SHARE, BINDING * scale, WEAK_COUPLING * min(strength, 1.0)),
-            Thrift(3 * quotas, 0.0, 0.0, 0.0),
+        weakest = WEAK_COUPLING * min(strength, 1.0)
+        for thrift, bold_gap in (
+            (Thrift(quotas, IDLE_SHARE, BINDING * scale, weakest), BOLD_GAP),
+            (Thrift(3 * quotas, 0.0, 0.0, 0.0), np.inf),
         ):
-            if fit := self._follow(charges, thrift):
+            if fit := self._follow(charges, thrift, bold_gap):
                 return fit
         return solve_full_program(self._inputs, self._output, charges, group=False)
 
-    def _follow(self, charges: Floats, thrift: Thrift) -> Fit | None:
+    def _follow(self, charges: Floats, thrift: Thrift, bold_gap: float) -> Fit | None:
         program, point, best = self._program, self._start(), None
         program.weakest = thrift.weakest
         # Without a penalty, efficient units near the frontier only as the root of the gap.
@@ -78,7 +81,7 @@ class L1Solver:
                         break
             if number:  # At the start, the rows are those that the last solution needed.
                 point = program.exchange(point, thrift)
-            if not interior.take_step(program, point):
+            if not interior.take_step(program, point, gap > bold_gap):
                 break
         return best
 
@@ -89,5 +92,5 @@ class L1Solver:
         reduced_costs = program.curvature * x + program.cost - program.transposed(prices)
         prices[: len(x)] = np.maximum(reduced_costs, 0.0)
         slacks = np.maximum(program.rows(x) - program.rhs, 0.0) + START_MARGIN
-        prices += START_MARGIN**2 * (program.cost.mean() + 0.01) / slacks
+        prices += START_PRICE * (program.cost.mean() + 0.01) / slacks
         return Point(x, slacks, prices)

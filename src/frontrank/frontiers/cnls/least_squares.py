@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dtrtri
 
 from frontrank.core.arrays import Flags, Floats, Ints
 from frontrank.core.errors import SolverError
 from frontrank.core.parallel import report_progress
 from frontrank.data.shapes import canonical_order, canonical_rows
+from frontrank.frontiers.cnls.blocks import margins_in_parts
 from frontrank.frontiers.cnls.radial import Cloud, Planes, RadialProgram
 from frontrank.solvers import interior
 from frontrank.solvers.interior import Point
@@ -26,6 +26,8 @@ LABEL, USUAL_STEPS = "Fitting the convex frontier", 60  # a longer solve shows i
 DRAG = 0.01
 # Where tangents swing to and fro, each further attempt drags more.
 LEAST_DRAGS = (0.0, 0.0, 1e-6, 0.0, 1e-3, 0.0, 0.1)
+BOLD_GAP = 1e-3  # Below it, bold steps upset the tangents more than they gain.
+WEAK_COUPLING = 0.005  # as a share of the least curvature
 SETTLED = 1e7  # the scaling from which a row counts as an equation
 
 
@@ -142,14 +144,16 @@ def _solve(cloud: Cloud, squares: Squares, start: Floats) -> tuple[Floats, Float
     planes = Planes.of(cloud, _typical_prices(cloud, start))
     x = np.concatenate([start, np.ones(planes.basis[:, :, 0].size)])
     n_slots = 2 * width + 10
-    for drag in LEAST_DRAGS:
+    for attempt, drag in enumerate(LEAST_DRAGS):
         n_slots = min(n_slots, n_units - 1, MOST_SLOTS)
-        margins = planes.at(x) @ cloud.at(x[:n_units]).T
-        np.fill_diagonal(margins, np.inf)
-        nearest = np.argpartition(margins, n_slots, axis=1)[:, :n_slots]
-        del margins
-        program = RadialProgram(cloud, planes, nearest, np.zeros((len(squares.controls), n_units)))
-        best, x = _follow(program, squares, x.clip(1e-3, None), drag * (not cloud.is_linear))
+        nearest = np.empty((n_units, n_slots), np.int64)
+        for part, margins in margins_in_parts(planes.at(x), cloud.at(x[:n_units]).T):
+            np.fill_diagonal(margins[:, part], np.inf)
+            nearest[part] = np.argpartition(margins, n_slots, axis=1)[:, :n_slots]
+        program = RadialProgram(cloud, planes, nearest, len(squares.controls))
+        best, x = _follow(
+            program, squares, x.clip(1e-3, None), drag * (not cloud.is_linear), attempt == 0
+        )
         if best is not None:
             return best.x[:n_units], *_sensitivity(program, squares, best)
         n_slots *= 2
@@ -171,10 +175,10 @@ def _typical_prices(cloud: Cloud, start: Floats) -> Floats:
 
 
 def _follow(
-    program: RadialProgram, squares: Squares, x: Floats, drag: float
+    program: RadialProgram, squares: Squares, x: Floats, drag: float, is_bold: bool
 ) -> tuple[Point | None, Floats]:
     """The best point that passes the check, if any; and the last x."""
-    n_units, best, patience = len(program.schur), None, POLISHING_STEPS
+    n_units, best, patience = program.n_units, None, POLISHING_STEPS
     program.write_rows(x)
     slacks = np.maximum(program.rows(x) - program.rhs, 0.0) + START_MARGIN
     slacks[: len(x)] = x
@@ -202,7 +206,8 @@ def _follow(
         if least < TIGHT_GAP or not patience:
             break
         program.exchange(point)
-        if not interior.take_step(program, point):
+        program.weakest = WEAK_COUPLING * program.curvature[:n_units].min()
+        if not interior.take_step(program, point, is_bold and complementarity > BOLD_GAP):
             break
     report_progress(LABEL, USUAL_STEPS, USUAL_STEPS)
     if best is None:
@@ -217,7 +222,7 @@ def _gap(program: RadialProgram, point: Point) -> float:
     The prices give a lower bound on the quadratic model's minimum. To that we add what their slight
     infeasibility could be worth.
     """
-    x, n_units = point.x, len(program.schur)
+    x, n_units = point.x, program.n_units
     prices = point.prices.copy()
     prices[: len(x)] = 0.0
     paid = prices @ np.abs(program.rows(x) - program.rhs)
@@ -231,17 +236,19 @@ def _gap(program: RadialProgram, point: Point) -> float:
 
 def _sensitivity(program: RadialProgram, squares: Squares, point: Point) -> tuple[Floats, Floats]:
     """`leverages` and `unsure`. Near the optimum the fit is a projection on the binding rows."""
-    levels, controls = point.x[: len(program.schur)], squares.controls
+    levels, controls = point.x[: program.n_units], squares.controls
     program.write_rows(point.x)
     squares.write(program, levels)
     slopes = squares.slopes(levels)
     program.curvature[: len(levels)] = 2 * np.bincount(squares.twins, slopes**2)
-    program.curvature[len(levels) :] = 0.0
+    program.curvature[len(levels) :] = program.weakest = 0.0
     program.factorise(np.clip(point.prices / point.slacks, 1 / SETTLED, SETTLED))
-    inverse = np.tril(dtrtri(program.schur.T, overwrite_c=True)[0].T)
-    shared = inverse @ program.joint.T
-    pulls = inverse[:, squares.twins] * (np.sqrt(2) * slopes)
-    if len(controls):
-        pulls -= shared @ controls
-    leverages = np.einsum("ij,ij->j", pulls, pulls) + np.square(controls).sum(axis=0)
-    return leverages.clip(0.0, 1.0), np.eye(len(controls)) + shared.T @ shared
+    followed, pulls = program.joint.copy(), np.sqrt(2) * slopes
+    for each in followed:
+        program.schur.solve(each)
+    unsure = np.eye(len(controls)) + followed @ program.joint.T
+    leverages = pulls**2 * program.schur.inverse_diagonal()[squares.twins]
+    leverages += (controls * (unsure @ controls - 2 * pulls * followed[:, squares.twins])).sum(
+        axis=0
+    )
+    return leverages.clip(0.0, 1.0), unsure

@@ -21,7 +21,7 @@ from frontrank.frontiers.cnls.blocks import (
     margins_in_parts,
     tightest_under,
 )
-from frontrank.frontiers.cnls.elimination import Rows
+from frontrank.frontiers.cnls.inequalities import Rows
 from frontrank.frontiers.cnls.vectors import kernel, padded
 from frontrank.solvers.interior import Point
 from frontrank.solvers.simplex.basis import aligned
@@ -100,14 +100,13 @@ class RadialProgram(BlockProgram):
     The next ones hold the signs of the prices that the equations fix.
     """
 
-    def __init__(self, cloud: Cloud, planes: Planes, nearest: Ints, joint: Floats) -> None:
-        """The objective's Hessian in the levels is diag(curvature) − jointᵀ · joint."""
-        self.cloud, self.planes, self.joint = cloud, planes, joint
+    def __init__(self, cloud: Cloud, planes: Planes, nearest: Ints, n_joint: int) -> None:
+        self.cloud, self.planes = cloud, planes
         self._kept = 1 + planes.signs.shape[1]
         selves = np.arange(len(nearest))[:, None].repeat(self._kept, axis=1)
         self.neighbours = np.ascontiguousarray(np.hstack([selves, nearest]))
         (n_units, n_slots), n_slopes = self.neighbours.shape, planes.basis.shape[1]
-        super().__init__(n_units, n_slopes, n_slots)
+        super().__init__(n_units, n_slopes, n_slots, n_joint)
         self.own, self.other = np.zeros((2, n_units, n_slots))
         table = aligned(n_units * n_slots, padded(n_slopes + 1))
         self.offsets = table.reshape(n_units, n_slots, -1)[:, :, :n_slopes]
@@ -126,12 +125,6 @@ class RadialProgram(BlockProgram):
         """(units, slots): a view of all but the bounds."""
         return rows[len(self.cost) :].reshape(self.neighbours.shape)
 
-    def start_schur(self) -> None:
-        if len(self.joint):
-            np.matmul(self.joint.T, -self.joint, out=self.schur)
-        else:
-            super().start_schur()
-
     def write_rows(self, x: Floats) -> None:
         """Their tangents at x."""
         base, lift, basis, signs = self.planes
@@ -148,7 +141,7 @@ class RadialProgram(BlockProgram):
 
     def exchange(self, point: Point) -> None:
         """Give the slots of loose rows to tighter rows from outside the working set."""
-        points = np.ascontiguousarray(self.cloud.at(point.x[: len(self.schur)]).T)
+        points = np.ascontiguousarray(self.cloud.at(point.x[: self.n_units]).T)
         slacks, prices = self.by_slot(point.slacks), self.by_slot(point.prices)
         for part, margins in margins_in_parts(self.planes.at(point.x), points):
             _exchange_rows(margins, self.neighbours[part], slacks[part], prices[part], self._kept)
@@ -156,7 +149,7 @@ class RadialProgram(BlockProgram):
 
     def violation(self, x: Floats) -> float:
         """The largest of any row, in the working set or not, as a share of the unit's size."""
-        planes, points = self.planes.at(x), self.cloud.at(x[: len(self.schur)])
+        planes, points = self.planes.at(x), self.cloud.at(x[: self.n_units])
         margins = min((part @ points.T).min() for part in np.array_split(planes, 1 + len(x) // 999))
         signs = (self.planes.signs @ planes[:, :, None]).min(initial=0.0)
         return -float(min(margins, signs, x.min()))

@@ -1,0 +1,240 @@
+"""The Cholesky factor of a sum of small dense blocks, in tiles that skip most of its zeros.
+
+The upper triangle is stored by strips of `STRIP` columns, each strip row by row. A tile is `TILE`
+rows of a strip, and stays in registers while earlier rows are taken from it. Tiles that are 0
+throughout are never touched.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import uint64 as index  # Unsigned, which spares numba's test for an index from the end.
+from scipy.linalg.lapack import dtrtri
+
+from frontrank.core.arrays import Floats, Ints
+from frontrank.solvers.cholesky import extend, kernel
+from frontrank.solvers.ordering import BITS, Graph, lowest_bit, order_by_degree, step
+from frontrank.solvers.simplex.basis import LINE, aligned
+from frontrank.solvers.simplex.lanes import load, store, total
+
+TILE, STRIP = 4, 2 * LINE
+BAND = 8  # strips, whose rows stay in the cache while all later strips take them
+
+
+class Cells(NamedTuple):
+    """The entry of two nodes is `values[max(their columns) + min(their rows)]`."""
+
+    values: Floats
+    columns: Ints  # (nodes,), as is `rows`
+    rows: Ints
+
+
+class Tiles(NamedTuple):
+    """`size` is the number of nodes, padded to whole strips."""
+
+    values: Floats
+    order: Ints  # (size,): the node at each place
+    by_tile: Ints  # (size / TILE, words): the earlier rows that reach these columns, as bits
+    by_strip: Ints  # (size / STRIP, words)
+    corners: Floats  # (size / TILE, TILE, TILE): the factor's diagonal blocks, as in `cholesky`
+    line: Floats  # (size,): scratch
+
+
+class SparseCholesky:
+    """After the sparse nodes come those of a `border`, which may touch every other."""
+
+    def __init__(self, n_sparse: int, border: int) -> None:
+        self.n_nodes = n_sparse + border
+        size = self.n_nodes + -self.n_nodes % STRIP
+        words, order = -(-size // BITS), np.arange(size)
+        self._sets = np.empty((2, n_sparse + 1, words), np.int64)
+        (earlier, touching), (left, clique) = self._sets[:, :-1], self._sets[:, -1]
+        keys = np.empty(n_sparse, np.int64)
+        self._graph = Graph(order[:n_sparse], earlier, touching, left, clique, keys)
+        self._tiles = Tiles(
+            aligned(size * (size + STRIP) // 2),
+            order,
+            np.empty((size // TILE, words), np.int64),
+            np.empty((size // STRIP, words), np.int64),
+            np.empty((size // TILE, TILE, TILE)),
+            aligned(size),
+        )
+        self.cells = Cells(self._tiles.values, *np.empty((2, self.n_nodes), np.int64))
+
+    def lay_out(self, firsts: Ints, members: Ints) -> None:
+        """Start from zeros, for blocks on the nodes `members[firsts[i] : firsts[i + 1]]`."""
+        self._sets.fill(0)
+        sparse = order_by_degree(firsts, members, self._graph)
+        _clear(self._graph.earlier, sparse, self._tiles, self.cells)
+
+    def places(self, nodes: Ints | int, others: Ints | int) -> Ints:
+        """In `cells.values`."""
+        _, columns, rows = self.cells
+        return np.maximum(columns[nodes], columns[others]) + np.minimum(rows[nodes], rows[others])
+
+    def factorise(self) -> None:
+        _factorise(self._tiles)
+
+    def solve(self, vector: Floats) -> None:
+        """Overwrite `vector` (sparse nodes,) with the solution; the border's side is 0."""
+        _substitute(self._tiles, vector)
+
+    def inverse_diagonal(self) -> Floats:
+        """(sparse nodes,)"""
+        values, order, _, by_strip, corners, _ = self._tiles
+        upper = np.zeros((len(order), len(order)))
+        for strip, bits in enumerate(by_strip):
+            first, end = STRIP * strip, STRIP * (strip + 1)
+            rows = values[_start(strip, 0) : _start(strip, end)].reshape(end, STRIP)
+            filled = np.flatnonzero(
+                np.unpackbits(bits.view(np.uint8), count=first, bitorder="little")
+            )
+            upper[filled, first:end], upper[first:end, first:end] = (
+                rows[filled],
+                np.triu(rows[first:]),
+            )
+        np.fill_diagonal(upper, 1 / corners.diagonal(axis1=1, axis2=2).ravel())
+        inverse = dtrtri(upper.T, lower=True, overwrite_c=True)[0]
+        return np.einsum("ij,ij->j", inverse, inverse)[self._graph.order.argsort()]
+
+
+@kernel
+def _clear(earlier: Ints, sparse: int, tiles: Tiles, cells: Cells) -> None:
+    """Find the tiles that will be filled, and write zeros there; the padding gets ones."""
+    values, order, by_tile, by_strip, _, _ = tiles
+    for place in range(len(order)):
+        tile, strip, node = place // TILE, place // STRIP, order[place]
+        first = 0 if len(earlier) <= node < len(cells.rows) else sparse
+        for word in range(by_tile.shape[1]):
+            bits = ~_before(first, word) | (earlier[node, word] if node < len(earlier) else 0)
+            by_tile[tile, word] = bits | (by_tile[tile, word] if place % TILE else 0)
+            by_strip[strip, word] = bits | (by_strip[strip, word] if place % STRIP else 0)
+        if node < len(cells.rows):
+            cells.columns[node], cells.rows[node] = _start(strip, 0) + place % STRIP, STRIP * place
+    for strip in range(len(by_strip)):
+        for row in range(0, STRIP * (strip + 1), TILE):
+            if _is_filled(tiles, strip, row):
+                for cell in range(TILE * STRIP):
+                    values[index(_start(strip, row) + cell)] = 0.0
+    for place in range(len(cells.rows), len(order)):
+        values[_start(place // STRIP, place) + place % STRIP] = 1.0
+
+
+@kernel
+def _factorise(tiles: Tiles) -> None:
+    for top in range(0, len(tiles.by_strip), BAND):
+        _factorise_band(tiles, top)
+
+
+@step
+def _factorise_band(tiles: Tiles, top: int) -> None:
+    values = tiles.values
+    for strip in range(top, len(tiles.by_strip)):
+        for row in range(STRIP * top, STRIP * min(top + BAND, strip + 1), TILE):
+            if not _is_filled(tiles, strip, row):
+                continue
+            at, own = _start(strip, row), _start(row // STRIP, 0) + row % STRIP
+            a, b = _row(values, at), _row(values, at + STRIP)
+            c, d = _row(values, at + 2 * STRIP), _row(values, at + 3 * STRIP)
+            for word in range((row + BITS - 1) >> 6):
+                bits = tiles.by_tile[index(row >> 2), word] & tiles.by_strip[index(strip), word]
+                bits &= _before(row, word)
+                shares, rows = own + STRIP * BITS * word, _start(strip, BITS * word)
+                while bits:
+                    above, bits = STRIP * lowest_bit(bits), bits & bits - 1
+                    taken, share = _row(values, rows + above), shares + above
+                    a = _less(a, taken, values[index(share)])
+                    b = _less(b, taken, values[index(share + 1)])
+                    c = _less(c, taken, values[index(share + 2)])
+                    d = _less(d, taken, values[index(share + 3)])
+            corner = tiles.corners[row // TILE]
+            if row // STRIP == strip:
+                for each in range(TILE):
+                    corner[each, each] = abs(values[at + row % STRIP + each * (STRIP + 1)])
+                _write(values, at, a, 1.0), _write(values, at + STRIP, b, 1.0)
+                _write(values, at + 2 * STRIP, c, 1.0), _write(values, at + 3 * STRIP, d, 1.0)
+                for each in range(TILE):
+                    least_pivot = max(1e-15 * corner[each, each], 1e-30)
+                    for other in range(each + 1):
+                        corner[each, other] = values[at + row % STRIP + STRIP * other + each]
+                    extend(corner, each, least_pivot)
+                a, b = _row(values, at), _row(values, at + STRIP)
+                c, d = _row(values, at + 2 * STRIP), _row(values, at + 3 * STRIP)
+            a = _write(values, at, a, corner[0, 0])
+            b = _write(values, at + STRIP, _less(b, a, corner[1, 0]), corner[1, 1])
+            c = _less(_less(c, a, corner[2, 0]), b, corner[2, 1])
+            c = _write(values, at + 2 * STRIP, c, corner[2, 2])
+            d = _less(_less(_less(d, a, corner[3, 0]), b, corner[3, 1]), c, corner[3, 2])
+            _write(values, at + 3 * STRIP, d, corner[3, 3])
+
+
+@kernel
+def _substitute(tiles: Tiles, vector: Floats) -> None:
+    values, order, _, by_strip, corners, line = tiles
+    for place in range(len(order)):
+        line[place] = vector[order[place]] if place < len(vector) else 0.0
+    for strip in range(len(by_strip)):
+        first = STRIP * strip
+        rests = _row(line, first)
+        for word in range((first + BITS - 1) >> 6):
+            bits = by_strip[strip, word] & _before(first, word)
+            while bits:
+                row, bits = BITS * word + lowest_bit(bits), bits & bits - 1
+                rests = _less(rests, _row(values, _start(strip, row)), line[index(row)])
+        _write(line, first, rests, 1.0)
+        for row in range(first, first + STRIP):
+            line[index(row)] *= corners[index(row >> 2), row & 3, row & 3]
+            for later in range(row + 1, first + STRIP):
+                entry = values[index(_start(strip, row) + later - first)]
+                line[index(later)] -= entry * line[index(row)]
+    for strip in range(len(by_strip) - 1, -1, -1):
+        first = STRIP * strip
+        for row in range(first + STRIP - 1, first - 1, -1):
+            line[index(row)] *= corners[index(row >> 2), row & 3, row & 3]
+            for sooner in range(first, row):
+                entry = values[index(_start(strip, sooner) + row - first)]
+                line[index(sooner)] -= entry * line[index(row)]
+        low, high = _row(line, first)
+        for word in range((first + BITS - 1) >> 6):
+            bits = by_strip[strip, word] & _before(first, word)
+            while bits:
+                row, bits = BITS * word + lowest_bit(bits), bits & bits - 1
+                entries = _row(values, _start(strip, row))
+                line[index(row)] -= total(entries[0] * low + entries[1] * high)
+    for place in range(len(vector)):
+        vector[order[place]] = line[place]
+
+
+@step
+def _start(strip: int, row: int) -> int:
+    return STRIP * (STRIP // 2 * strip * (strip + 1) + row)
+
+
+@step
+def _before(place: int, word: int) -> int:
+    """The bits of this word that stand for earlier places."""
+    count = place - BITS * word
+    return -1 if count >= BITS else (1 << max(count, 0)) - 1
+
+
+@step
+def _is_filled(tiles: Tiles, strip: int, row: int) -> bool:
+    bits = tiles.by_strip[index(strip), index(row >> 6)] >> (row & 63)
+    return row >= STRIP * strip or bits & (1 << TILE) - 1 != 0
+
+
+@step
+def _row(values: Floats, start: int) -> Any:
+    return load(values, start), load(values, start + LINE)
+
+
+@step
+def _less(row: Any, other: Any, share: float) -> Any:
+    return row[0] - other[0] * share, row[1] - other[1] * share
+
+
+@step
+def _write(values: Floats, start: int, row: Any, scale: float) -> Any:
+    store(values, start, row[0] * scale)
+    store(values, start + LINE, row[1] * scale)
+    return _row(values, start)
