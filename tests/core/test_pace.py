@@ -1,8 +1,10 @@
 from itertools import count
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import frontrank as fr
 from frontrank import SVF
 from frontrank.core import pace
 from frontrank.core.parallel import run_tasks, watching
@@ -52,3 +54,22 @@ def test_a_solve_that_cannot_report_progress_says_beforehand_how_long(monkeypatc
     monkeypatch.setattr(solving, "SECONDS_EACH", 0.6)
     SVF(C=1, epsilon=0, d=10).fit(X, X[:, 0])
     assert caplog.messages == ["Solving SVF on a fine grid: about 10 minutes left."]
+
+
+@pytest.mark.parametrize(
+    ("analysis", "options"),
+    [
+        (fr.efficiency, {"bootstrap": 40}),
+        (fr.efficiency, {"model": "stoned", "frontier": "own"}),
+        (fr.returns_test, {"bootstrap": 40}),
+    ],
+)
+def test_slow_work_on_a_panel_is_timed_over_all_periods(analysis, options):
+    rng, heard = np.random.default_rng(0), []
+    X = pd.DataFrame({"staff": rng.lognormal(size=60)}, np.arange(60) // 3)
+    y = X["staff"].rename("made") ** 0.7 * rng.uniform(0.5, 1, 60)
+    with watching(lambda *report: heard.append(report)):
+        analysis(X, y, period=np.arange(60) % 3, **options)
+    assert [report[1:] for report in heard if report[0] == "Periods and groups"] == [
+        (done, 3) for done in range(4)
+    ]

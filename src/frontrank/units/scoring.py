@@ -19,7 +19,7 @@ from frontrank.units.model import Model
 from frontrank.units.technologies.technology import Span, gathered
 
 NO_INEFFICIENCY = 1e-5  # what a fit without noise leaves of it on its frontier
-LEAST_WATCHED_ROWS = 10_000
+LABEL, LEAST_WATCHED_ROWS = "Periods and groups", 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +76,9 @@ def score(
     `details` adds peers, targets, slacks and multipliers. Only a fitted technology draws on `rng`.
     """
     known = data if reference is None else reference
-    spans = []
-    for rows, known_rows in comparisons(data, known, model, details):
+
+    def spanned(comparison: tuple[Ints, Ints]) -> Span:
+        rows, known_rows = comparison
         points = _taken(known, known_rows)
         is_own = known is data and len(rows) == len(known_rows)
         scored = points if is_own else _taken(data, rows)
@@ -85,7 +86,10 @@ def score(
         if model.technology.is_stochastic:
             places = np.flatnonzero(np.isin(known_rows, rows)) if known is data else None
             estimates = frontier.estimates(scored, places)
-        spans.append(Span(rows, scored, frontier, known_rows, estimates))
+        return Span(rows, scored, frontier, known_rows, estimates)
+
+    pairs = [*comparisons(data, known, model, details)]
+    spans = in_turn(spanned, pairs) if model.technology.is_fitted else [*map(spanned, pairs)]
     parts = for_each_frontier(
         lambda span: _distances(span, model, details, n_jobs), spans, len(data), n_jobs
     )
@@ -100,10 +104,14 @@ def score(
 def for_each_frontier(
     task: Callable[[Item], Outcome], frontiers: Sequence[Item], rows: int, n_jobs: int | None
 ) -> list[Outcome]:
-    """The `rows` are those of all frontiers together."""
-    is_long = len(frontiers) > 1 and rows >= LEAST_WATCHED_ROWS
-    label = "Periods and groups" if is_long else None
+    """For quick work that draws nothing. The `rows` are those of all frontiers together."""
+    label = LABEL if len(frontiers) > 1 and rows >= LEAST_WATCHED_ROWS else None
     return run_tasks(task, frontiers, jobs_for(rows / len(frontiers), n_jobs), label)
+
+
+def in_turn(task: Callable[[Item], Outcome], frontiers: Sequence[Item]) -> list[Outcome]:
+    """For slow work, so that the time left is that of all frontiers. Tasks may share an `rng`."""
+    return run_tasks(task, frontiers, 1, LABEL if len(frontiers) > 1 else None)
 
 
 def comparisons(

@@ -7,6 +7,7 @@ table. The worlds differ as much as the table leaves open, and are all equally l
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from scipy.special import logsumexp, softmax
@@ -196,17 +197,14 @@ class _Target:
         The luck of that table stays in the scale, as the real table's luck does in ours.
         """
         draws = [world.law.quantile(world.lasting.levels(1, rng)) for world in worlds]
-        logs, growth = np.log([world.mean for world in worlds]), np.array(GROWTH)
-        steps = earlier = np.zeros(len(worlds))
-        for _ in range(2):
-            marks = self._found_in(worlds, draws)
-            misses = marks[:, 0] - self.marks[0]
-            if steps.any():
-                growth = ((misses - earlier) / np.where(steps, steps, 1.0)).clip(0.7, 3.0)
-            steps, earlier = (-misses / growth).clip(-1.0, 1.0), misses
-            logs += steps
-            worlds = [replace(w, mean=m) for w, m in zip(worlds, np.exp(logs), strict=True)]
-        return worlds, marks
+        size = max(1, SOLVES_PER_TASK // len(self.rows))
+        parts = [slice(start, start + size) for start in range(0, len(worlds), size)]
+        label = "Calibrating" if len(parts) > 2 else None
+        found = run_tasks(
+            lambda part: self._scaled(worlds[part], draws[part]), parts, self.n_jobs, label
+        )
+        scaled, marks = zip(*found, strict=True)
+        return [*chain(*scaled)], np.concatenate(marks)
 
     def likelihoods(self, marks: Floats) -> Floats:
         """Of the observed marks but the mean, in each cell of `marks` (cells, trials, ·)."""
@@ -218,16 +216,20 @@ class _Target:
         distances = (misses * np.linalg.solve(covariance + 1e-9 * np.eye(count), misses)).sum(0)
         return (1 + distances / DEGREES_OF_FREEDOM) ** (-(DEGREES_OF_FREEDOM + count) / 2)
 
-    def _found_in(self, worlds: list[World], draws: list[Floats]) -> Floats:
-        def marks(part: slice) -> Floats:
-            pairs = zip(worlds[part], draws[part], strict=True)
+    def _scaled(self, worlds: list[World], draws: list[Floats]) -> tuple[list[World], Floats]:
+        """Two steps of the secant method, and the marks before the last."""
+        growth, (steps, earlier) = np.array(GROWTH), np.zeros((2, len(worlds)))
+        for is_second in (False, True):
+            pairs = zip(worlds, draws, strict=True)
             tables = np.concatenate([world.tables(world.mean * draw) for world, draw in pairs])
-            return self._marks(self.rescorer.depths(tables, tables[:, self.rows]), tables)
-
-        size = max(1, SOLVES_PER_TASK // len(self.rows))
-        parts = [slice(start, start + size) for start in range(0, len(worlds), size)]
-        label = "Calibrating" if len(parts) > 2 else None
-        return np.concatenate(run_tasks(marks, parts, self.n_jobs, label))
+            marks = self._marks(self.rescorer.depths(tables, tables[:, self.rows]), tables)
+            misses = marks[:, 0] - self.marks[0]
+            if is_second:
+                growth = ((misses - earlier) / np.where(steps, steps, 1.0)).clip(0.7, 3.0)
+            steps, earlier = (-misses / growth).clip(-1.0, 1.0), misses
+            factors = np.exp(steps)
+            worlds = [replace(w, mean=w.mean * f) for w, f in zip(worlds, factors, strict=True)]
+        return worlds, marks
 
     def _marks(self, depths: Floats, tables: Floats) -> Floats:
         """(tables, ·): the log mean depth; the depths' shape; how they go with size; its skew."""

@@ -13,8 +13,8 @@ from frontrank.units.inference.rescoring import Rescorer, at_frontier_of, check_
 from frontrank.units.measures.rays import AlongRays
 from frontrank.units.model import Model
 from frontrank.units.options import ScoringOptions
-from frontrank.units.scoring import Scores
-from frontrank.units.technologies.technology import gathered
+from frontrank.units.scoring import Scores, in_turn
+from frontrank.units.technologies.technology import Span, gathered
 
 CROWDED_FRONTIER, WIDE = 3 / 4, 1 / 4  # the share on the frontier; the bias beside a usual score
 LIKE_NOISE = 2 / 3  # of the worlds
@@ -53,9 +53,9 @@ def check_bootstrap(model: Model, options: ScoringOptions, units: int) -> None:
 
 def bootstrap(found: Scores, options: ScoringOptions, rng: np.random.Generator) -> Addition:
     """For each frontier on its own."""
-    is_published, parts, remarks = options.interval == "simar-wilson", [], []
-    tails = tails_of(options.confidence)
-    for span in found.spans:
+    is_published, tails = options.interval == "simar-wilson", tails_of(options.confidence)
+
+    def resampled(span: Span) -> tuple[dict[str, Floats], float]:
         # Draws are dealt by position, so that must follow from the values.
         points = span.frontier.points.take(span.frontier.points.canonical_rows())
         rescorer = Rescorer(found.model, points)
@@ -63,8 +63,9 @@ def bootstrap(found: Scores, options: ScoringOptions, rng: np.random.Generator) 
         with at_frontier_of(span, found.spans):
             draws, remark = draw(rescorer, span.data, options.bootstrap, rng, options.n_jobs)
         power = rescorer.rays(span.data).own_step
-        parts.append(_columns(found.values[span.rows], draws, tails, power, is_published))
-        remarks.append(remark)
+        return _columns(found.values[span.rows], draws, tails, power, is_published), remark
+
+    parts, remarks = zip(*in_turn(resampled, found.spans), strict=True)
     columns = {name: gathered(found.spans, [part[name] for part in parts]) for name in parts[0]}
     for name in "rank_best", "rank_worst":
         columns[name] = pd.array(columns[name], dtype="Int64")

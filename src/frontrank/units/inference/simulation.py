@@ -9,8 +9,8 @@ from frontrank.core.arrays import Floats
 from frontrank.units.inference.calibration import WORLDS, plausible_worlds
 from frontrank.units.inference.laws import Lasting
 from frontrank.units.inference.rescoring import Batch, Rescorer, at_frontier_of, owners_of
-from frontrank.units.inference.world import truths
-from frontrank.units.scoring import Scores
+from frontrank.units.inference.world import World, truths
+from frontrank.units.scoring import Scores, in_turn
 from frontrank.units.technologies.technology import Span
 
 
@@ -49,13 +49,17 @@ class Simulation:
     def __init__(
         self, frontiers: Frontiers, design: Floats, rng: np.random.Generator, n_jobs: int | None
     ) -> None:
-        self.frontiers, self._parts = frontiers, []
-        residuals = np.zeros((WORLDS, len(design)))
-        for span, rescorer in zip(frontiers.spans, frontiers.rescorers, strict=True):
+        def worlds_of(place: int) -> list[World]:
+            span, rescorer = frontiers.spans[place], frontiers.rescorers[place]
             with at_frontier_of(span, frontiers.spans):
                 worlds = plausible_worlds(rescorer, rng, n_jobs, design[span.known])
             # Units fall short on the same path in all periods, so like worlds go together.
-            worlds.sort(key=lambda world: world.speeds.tolist())
+            return sorted(worlds, key=lambda world: world.speeds.tolist())
+
+        self.frontiers, self._parts = frontiers, []
+        residuals = np.zeros((WORLDS, len(design)))
+        found = in_turn(worlds_of, range(len(frontiers.spans)))
+        for span, rescorer, worlds in zip(frontiers.spans, frontiers.rescorers, found, strict=True):
             own = np.flatnonzero(np.isin(span.known, span.rows))
             self._parts.append((span, rescorer, own, worlds))
             residuals[:, span.rows] = [world.residuals[own] for world in worlds]

@@ -16,7 +16,7 @@ from frontrank.frontiers.hulls.program import Rays
 from frontrank.solvers.simplex.pivoting import OPTIMAL
 from frontrank.units.measures.radial import Radial
 from frontrank.units.model import Model
-from frontrank.units.scoring import comparisons
+from frontrank.units.scoring import comparisons, for_each_frontier
 
 MOST_LISTED = 100_000  # ratings; past that, only their means are kept
 TILE = 200  # so many units by so many raters stay in the processor's cache
@@ -38,17 +38,21 @@ def cross_ratings(
     sizes = np.append(np.abs(data.usage).mean(axis=0), 1.0)
     sizes[sizes == 0] = 1.0
     amounts = np.column_stack([data.usage, np.ones(len(data))]) / sizes
-    means, listed = np.empty(len(data)), []
-    for rows, raters in spans:
+    means = np.empty(len(data))
+
+    def rate(span: tuple[Ints, Ints]) -> tuple[Ints, Ints, Floats]:
+        rows, raters = span
         planes = _planes(data.take(raters), model, goal, n_jobs) * sizes
         planes /= np.abs(planes).sum(axis=1, keepdims=True)
         planes *= np.abs(planes) > NEGLIGIBLE
         has_plane = np.isfinite(planes).all(axis=1)
         planes, raters = planes[has_plane], raters[has_plane]
         means[rows] = _mean_ratings(amounts[rows], planes, n_jobs)
-        if is_listed:
-            ratings = _ratings(amounts[rows], planes).ravel()
-            listed.append((rows.repeat(len(raters)), np.tile(raters, len(rows)), ratings))
+        rows = rows if is_listed else rows[:0]
+        ratings = _ratings(amounts[rows], planes).ravel()
+        return rows.repeat(len(raters)), np.tile(raters, len(rows)), ratings
+
+    listed = for_each_frontier(rate, spans, len(data), n_jobs)
     if not is_listed:
         return means, None
     unit, rater, rating = map(np.concatenate, zip(*listed, strict=True))
