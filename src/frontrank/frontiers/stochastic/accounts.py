@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import chdtri
 
-from frontrank.core.arrays import Floats
+from frontrank.core.arrays import Floats, Ints
 from frontrank.frontiers.stochastic.belief import ANGLES, Belief, equally_likely, lattice
 from frontrank.frontiers.stochastic.laws import LAWS, Law, given_gaps
 from frontrank.frontiers.stochastic.rows import evenly
@@ -47,6 +47,9 @@ class Gaps(NamedTuple):
         kept = np.maximum(1 - leverages, LEAST_KEPT)
         return cls(residuals / kept, leverages / kept)
 
+    def take(self, rows: Ints | slice) -> Self:
+        return type(self)(self.residuals[rows], self.errors[rows])
+
     def under(self, account: Account, deviation: float) -> tuple[float, Floats]:
         """Their log-likelihood, and (2, rows): the mean and variance of each u."""
         (law, angle), level = account, account.level
@@ -58,18 +61,27 @@ class Gaps(NamedTuple):
 
 
 def belief_from(
-    fitted: Gaps, asked: Gaps, variance: float, freedom: float, law: str | None
+    fitted: Gaps,
+    asked: Gaps,
+    variance: float,
+    freedom: float,
+    law: str | None,
+    n_jobs: int | None = 1,
 ) -> Belief:
     """In the u of the `asked` rows. The `variance` about the truth has so many degrees of
     `freedom`. If a `law` is named, it is trusted."""
     accounts = likely_accounts(fitted, np.sqrt(variance), law, count_for(asked))
-    means, variances = given_accounts(asked, accounts, variance, freedom)
-    if len(asked.residuals) > MANY_ROWS:  # One law with the mixture's mean and variance will do.
-        means, variances = (
-            means.mean(axis=0)[None],
-            (variances.mean(axis=0) + means.var(axis=0))[None],
-        )
-    return Belief.matching(means, variances)
+    rows = len(asked.residuals)
+
+    def moments(block: slice) -> Floats:
+        means, variances = found = given_accounts(asked.take(block), accounts, variance, freedom)
+        if rows <= MANY_ROWS:
+            return found
+        # One law with the mixture's mean and variance will do.
+        return np.array([[means.mean(axis=0)], [variances.mean(axis=0) + means.var(axis=0)]])
+
+    parts = ACCOUNTS if rows <= MANY_ROWS else 1
+    return Belief.matching(moments, np.full(parts, 1 / parts), rows, n_jobs)
 
 
 def count_for(asked: Gaps) -> int:
@@ -102,8 +114,7 @@ def likely_accounts(
 
     Beforehand, the gaps are noise alone with the chance `absence`. The least angle stands for that.
     """
-    kept = evenly(gaps.residuals, most_rows)
-    some = Gaps(*(each[kept] for each in gaps))
+    some = gaps.take(evenly(gaps.residuals, most_rows))
     angle_chances = (1 - absence) / len(ANGLES) + absence * (ANGLES[0] == ANGLES)
     chances = {
         Account(LAWS[name], angle): LAW_CHANCES[name] * chance

@@ -1,18 +1,19 @@
 """What is known of each unit's inefficiency, over all splits between noise and inefficiency."""
 
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
 from frontrank.frontiers.stochastic.averaged.walks import GOLDEN_RATIO
+from frontrank.frontiers.stochastic.rows import by_blocks
 from frontrank.frontiers.stochastic.truncated import Truncated
 
 # Inefficiency's scale over the noise's. Even steps of angle make every share of the spread as
 # likely beforehand; a half-normal's deviation is 0.6 of its scale.
 ANGLES = (np.arange(16) + 0.5) * np.pi / 32
 RATIOS = np.tan(ANGLES) / 0.6
-NEGLIGIBLE = 1e-3  # of the heaviest part's weight
 MOST_STEPS = 60
 # The most that is believed beforehand of a panel that all its inefficiency lasts, as Battese and
 # Coelli (1992) assume. It is halved where this share of the gaps lasts.
@@ -27,20 +28,25 @@ class Belief(NamedTuple):
     rates: Floats  # (parts, units)
 
     @classmethod
-    def of(cls, log_weights: Floats, laws: list[Truncated]) -> Self:
-        weights = np.exp(log_weights - log_weights.max())
-        kept = np.flatnonzero(weights > NEGLIGIBLE)
-        both = np.array([np.broadcast_arrays(*laws[part]) for part in kept])
-        return cls(weights[kept] / weights[kept].sum(), both[:, 0], both[:, 1])
-
-    @classmethod
-    def matching(cls, means: Floats, variances: Floats) -> Self:
-        """Of equally likely parts with these moments, each (parts, units)."""
-        return cls(np.full(len(means), 1 / len(means)), *Truncated.matching(means, variances))
+    def matching(
+        cls, moments: Callable[[slice], Any], weights: Floats, units: int, n_jobs: int | None
+    ) -> Self:
+        """`moments` gives the means and the variances of a block of units, each (parts, units)."""
+        shape = 2, len(weights), units
+        laws = by_blocks(lambda block: Truncated.matching(*moments(block)), shape, n_jobs)
+        return cls(weights, *laws)
 
     @property
     def parts(self) -> Truncated:
         return Truncated(self.precisions, self.rates)
+
+    def efficiency(self, n_jobs: int | None) -> Floats:
+        """Each unit's E[exp(−u)]."""
+        return by_blocks(
+            lambda block: self.weights @ self.take(block).parts.expected_efficiency(),
+            self.rates.shape[1:],
+            n_jobs,
+        )
 
     def take(self, units: Ints | slice) -> Self:
         return self._replace(precisions=self.precisions[:, units], rates=self.rates[:, units])

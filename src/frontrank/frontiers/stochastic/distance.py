@@ -4,14 +4,14 @@ Noise and inefficiency multiply the scaled columns: the inputs or the outputs th
 With prices, those give way to their value, cost or revenue.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from frontrank.core.arrays import Flags, Floats
+from frontrank.core.arrays import Flags, Floats, Ints
 from frontrank.core.errors import DataError
 from frontrank.data.dataset import Dataset
 
@@ -49,9 +49,12 @@ class DistanceColumns:
         return cls(
             orientation,
             (*names, *(f"price of {name}" for name in prices)),
-            np.asfortranarray(np.column_stack([values, *(data.prices[name] for name in prices)])),
+            np.array([*values.T, *(data.prices[name] for name in prices)]).T,
             *np.pad(flags, [(0, 0), (0, len(prices))]),
         )
+
+    def take(self, rows: Ints | slice) -> Self:
+        return replace(self, values=np.asfortranarray(self.values[rows]))
 
     @cached_property
     def logs(self) -> Floats:

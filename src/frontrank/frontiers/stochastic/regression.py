@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import fdtrc, ndtr
 
 from frontrank.core.arrays import Floats
+from frontrank.frontiers.stochastic.rows import gram
 
 DEPENDENT = 1e-12  # an eigenvalue of the regressors' correlations
 LEAST_SKEWED_ROWS = 8
@@ -18,11 +19,10 @@ class Basis(NamedTuple):
     unknown: Floats  # (regressors − rank, regressors): the coefficients' changes that go unseen
 
     @classmethod
-    def of(cls, regressors: Floats) -> Self:
+    def of(cls, regressors: Floats, n_jobs: int | None = 1) -> Self:
         """`regressors` is (regressors, rows), and its first row is 1."""
         means = regressors[1:].mean(axis=1)
-        centred = regressors[1:] - means[:, None]
-        products = centred @ centred.T / regressors.shape[1]
+        products = gram(regressors[1:], n_jobs, means) / regressors.shape[1]
         spreads = np.sqrt(products.diagonal())
         spreads = np.where(spreads > 1e-9, spreads, 1.0)
         sizes, axes = np.linalg.eigh(products / spreads / spreads[:, None])
@@ -44,9 +44,9 @@ class Test(NamedTuple):
     p_value: float
 
 
-def least_squares(response: Floats, regressors: Floats) -> Misfit:
+def least_squares(response: Floats, regressors: Floats, n_jobs: int | None = 1) -> Misfit:
     """`regressors` is (regressors, rows), of any rank."""
-    products = regressors @ regressors.T
+    products = gram(regressors, n_jobs)
     sizes = np.sqrt(products.diagonal())
     sizes = np.where(sizes > 1e-9, sizes, 1.0)
     solution, _, rank, _ = np.linalg.lstsq(

@@ -4,16 +4,17 @@ It is half-normal at rate 0, exponential at precision 0, and otherwise a truncat
 residual with normal noise, inefficiency of any such law has another such law.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import erfcx, log_ndtr, ndtri_exp
+from scipy.special import log_ndtr, ndtri_exp
 
 from frontrank.core.arrays import Floats
+from frontrank.core.kernels import kernel
 
 # With the normal's centre so many standard deviations below 0, the closed forms lose their digits.
 FAR_TAIL, FRACTION_DEPTH = 10.0, 20
-UNTRUNCATED = -25.0
 LEAST_MEAN = 1e-9
 
 
@@ -38,7 +39,7 @@ class Truncated(NamedTuple):
         mean = np.maximum(mean, LEAST_MEAN)
         ratio = mean / np.maximum(np.sqrt(variance), LEAST_MEAN)
         cuts = np.linspace(FAR_TAIL, -FAR_TAIL, 801)
-        standard = _closed_form(np.ones_like(cuts), cuts)
+        standard = Truncated(1.0, cuts).moments()
         ratios = standard.mean / np.sqrt(standard.variance)
         # Far above 0 the law is normal, and the cut is minus the ratio.
         further = np.maximum(ratio - ratios[-1], 0.0)
@@ -49,15 +50,11 @@ class Truncated(NamedTuple):
         return -(0.5 * self.precision * u + self.rate) * u
 
     def moments(self) -> Moments:
-        precision, rate = np.broadcast_arrays(*np.atleast_1d(*self))
-        is_far = rate >= FAR_TAIL * np.sqrt(precision)
-        if not is_far.any():
-            return _closed_form(precision, rate)
-        found = _closed_form(np.where(is_far, 1.0, precision), np.where(is_far, 0.0, rate))
-        far = _continued_fraction(precision[is_far], rate[is_far])
-        for whole, part in zip(found, far, strict=True):
-            whole[is_far] = part
-        return found
+        laws = np.empty((2, *np.broadcast(*self, [0]).shape))
+        laws[0], laws[1] = self
+        found = np.empty((len(Moments._fields), *laws.shape[1:]))
+        _fill_moments(laws.reshape(2, -1), found.reshape(len(found), -1))
+        return Moments(*found)
 
     def expected_efficiency(self) -> Floats:
         """E[exp(−u)], as Battese and Coelli (1988) predict it."""
@@ -83,21 +80,32 @@ class Truncated(NamedTuple):
         return np.exp(log_ndtr(-place) - log_kept), density
 
 
-def _closed_form(precision: Floats, rate: Floats) -> Moments:
+@kernel
+def _fill_moments(laws: Floats, found: Floats) -> None:
+    """`laws` has the precisions and the rates, and `found` gets the fields of `Moments`."""
+    for place in range(laws.shape[1]):
+        precision, rate = laws[0, place], laws[1, place]
+        is_far = rate >= FAR_TAIL * math.sqrt(precision)
+        own = _continued_fraction(precision, rate) if is_far else _closed_form(precision, rate)
+        for field in range(len(own)):
+            found[field, place] = own[field]
+
+
+@kernel
+def _closed_form(precision: float, rate: float) -> tuple[float, ...]:
     """By the cumulants of a standard normal above `cut`."""
-    spread = precision**-0.5
+    spread = 1 / math.sqrt(precision)
     cut = rate * spread
-    bounded = np.maximum(cut, UNTRUNCATED)
-    mills = np.sqrt(np.pi / 2) * erfcx(bounded * np.sqrt(0.5))
-    hazard = 1 / mills
+    kept = math.sqrt(math.pi / 2) * math.erfc(cut * math.sqrt(0.5))
+    hazard = math.exp(-0.5 * cut * cut) / kept
     mean = hazard - cut
     variance = 1 - hazard * mean
     third = hazard * (mean * mean - variance)
     fourth = 2 * hazard * mean * variance - (mean + hazard) * third
     square = spread * spread
-    return Moments(
-        np.maximum(-cut, 0.0) * spread,
-        np.log(mills * spread) - 0.5 * np.minimum(bounded, 0.0) ** 2,
+    return (
+        -cut * spread if cut < 0 else 0.0,
+        math.log(kept * spread if cut < 0 else spread / hazard),
         mean * spread,
         variance * square,
         third * square * spread,
@@ -105,17 +113,20 @@ def _closed_form(precision: Floats, rate: Floats) -> Moments:
     )
 
 
-def _continued_fraction(precision: Floats, rate: Floats) -> Moments:
+@kernel
+def _continued_fraction(precision: float, rate: float) -> tuple[float, ...]:
     """The ratio of the kth raw moment to the one before is k / (rate + precision · the next)."""
-    ratios = [np.zeros_like(rate)]
-    for order in range(FRACTION_DEPTH if precision.any() else 4, 0, -1):
-        ratios.append(order / (rate + precision * ratios[-1]))
-    mean, second, third, fourth = np.cumprod(ratios[:-5:-1], axis=0)
+    mean = second = third = fourth = 0.0
+    for order in range(FRACTION_DEPTH if precision else 4, 0, -1):
+        mean, second, third, fourth = order / (rate + precision * mean), mean, second, third
+    second *= mean
+    third *= second
+    fourth *= third
     square = mean * mean
     variance = second - square
-    return Moments(
-        ratios[0],
-        -np.log(rate + precision * mean),
+    return (
+        0.0,
+        -math.log(rate + precision * mean),
         mean,
         variance,
         third - mean * (3 * second - 2 * square),

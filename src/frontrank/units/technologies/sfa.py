@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -17,7 +18,12 @@ from frontrank.frontiers.stochastic.distance import DistanceColumns, times
 from frontrank.frontiers.stochastic.regression import Test
 from frontrank.frontiers.stochastic.sfa.doubts import belief_of
 from frontrank.frontiers.stochastic.sfa.fit import Fit, Rows
-from frontrank.frontiers.stochastic.sfa.hypotheses import lasting_test
+from frontrank.frontiers.stochastic.sfa.hypotheses import (
+    COBB_DOUGLAS,
+    NOTHING_LASTS,
+    hypothesis_tests,
+    lasting_test,
+)
 from frontrank.frontiers.stochastic.sfa.passing import Passing
 from frontrank.frontiers.stochastic.sfa.terms import MOST_CELLS, MOST_TERMS, Terms
 from frontrank.frontiers.stochastic.swings import LEAST_SPARE_UNITS
@@ -51,23 +57,35 @@ class SfaFrontier(StochasticFrontier):
     def estimates(self, data: Dataset, places: Ints | None) -> Estimates:
         fit, rows = self.fit, None
         if places is None:
-            rows = self.technology.rows(data, self.points, fit.panel, fit.rows.steady is not None)
-            _refuse_zeros(data, rows.columns, ~fit.terms.has_zeros, "no reference unit has any")
-        kept = slice(None) if places is None else places
+            columns, is_steady = (
+                self.technology.columns(data, self.points),
+                fit.rows.steady is not None,
+            )
+            _refuse_zeros(data, columns, ~fit.terms.has_zeros, "no reference unit has any")
+            rows = self.technology.rows(
+                data, self.points, columns, fit.panel, is_steady, fit.rows.n_jobs
+            )
+            kept = rows.places
+        else:
+            columns, kept = fit.terms.columns.take(places), fit.rows.places[places]
         residuals, inefficiency, efficiency = (
             each[kept] for each in (self.passing or fit).predict(rows)
         )
-        columns = self.technology.columns(data, self.points)
         table = columns.levels(frontier=np.exp(-columns.sign * residuals))
         table |= {"residual": residuals, "inefficiency": inefficiency}
         return Estimates(efficiency, table, lambda: self._belief(rows).take(kept))
 
+    @cached_property
+    def _tests(self) -> dict[str, Test]:
+        return hypothesis_tests(self.fit) | ({NOTHING_LASTS: self.lasting} if self.lasting else {})
+
     def _belief(self, rows: Rows | None) -> Belief:
-        found = belief_of(self.fit, rows, trusts_law=self.technology.inefficiency is not None)
+        trusts_law = self.technology.inefficiency is not None
+        found = belief_of(self.fit, rows, trusts_law, self._tests.get(COBB_DOUGLAS))
         return self.passing.added_to(found, rows) if self.passing else found
 
     def report(self) -> Addition:
-        found = report(self.fit, self.points, self.passing, self.lasting)
+        found = report(self.fit, self.points, self._tests, self.passing)
         is_forced = self.technology.could_last(self.points) and not (self.passing or self.lasting)
         return found._replace(findings=[*found.findings, *[FEW_UNITS] * is_forced])
 
@@ -145,15 +163,32 @@ class Sfa(Stochastic):
             is_curved = np.array([name in named for name in columns.names])
         return Terms(columns, self.rts == "crs", is_curved, self.follows_time(fitted))
 
-    def rows(self, data: Dataset, fitted: Dataset, panel: str, is_steady: bool = False) -> Rows:
+    def rows(
+        self,
+        data: Dataset,
+        fitted: Dataset,
+        columns: DistanceColumns,
+        panel: str,
+        is_steady: bool,
+        n_jobs: int | None,
+    ) -> Rows:
         is_timed = panel == "decay" or self.follows_time(fitted)
-        units = None if panel == "independent" and not is_steady else pd.factorize(data.units)[0]
-        return Rows(
-            self.columns(data, fitted),
+        moments, context = (
             times(data, fitted) if is_timed else np.zeros(len(data)),
             context_of(data),
+        )
+        if panel == "independent" and not is_steady:
+            return Rows(columns, moments, context, None, None, np.arange(len(data)), n_jobs)
+        codes = pd.factorize(data.units)[0]
+        units = codes[order := np.argsort(codes, kind="stable")]
+        return Rows(
+            columns.take(order),
+            moments[order],
+            context[:, order],
             None if panel == "independent" else units,
             units if is_steady else None,
+            np.argsort(order),
+            n_jobs,
         )
 
     def fitted(
@@ -161,7 +196,7 @@ class Sfa(Stochastic):
     ) -> SfaFrontier:
         terms = self._terms(reference)
         panel, columns = self._panel(reference, terms), terms.columns
-        rows = self.rows(reference, reference, panel)
+        rows = self.rows(reference, reference, columns, panel, False, n_jobs)
         is_rare = (columns.values == 0).sum(axis=0) < LEAST_ZEROS
         reason = f"it takes {LEAST_ZEROS} such units to learn how they differ; is it a gap?"
         _refuse_zeros(reference, columns, is_rare, reason)

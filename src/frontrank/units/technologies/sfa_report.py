@@ -51,10 +51,8 @@ AS_PUBLISHED = phrase(
 LEAST_RATE = 0.0005  # a period; less would print as 0.0%
 
 
-def report(fit: Fit, data: Dataset, passing: Passing | None, lasting: Test | None) -> Addition:
-    """`passing` and `lasting` are as in `SfaFrontier`."""
-    terms, tests = fit.terms, hypotheses.hypothesis_tests(fit)
-    tests |= {hypotheses.NOTHING_LASTS: lasting} if lasting else {}
+def report(fit: Fit, data: Dataset, tests: dict[str, Test], passing: Passing | None) -> Addition:
+    terms, lasting = fit.terms, tests.get(hypotheses.NOTHING_LASTS)
     coefficients, slopes = _coefficients(fit, data, passing), elasticities(fit, terms.columns)
     by_term = coefficients.drop_duplicates("term", keep="last").set_index("term")
     tables = [

@@ -15,7 +15,6 @@ from frontrank.frontiers.stochastic.belief import Belief, chance_that_all_lasts,
 from frontrank.frontiers.stochastic.consensus.splits import MOST_WEIGHED_ROWS, Splits, split
 from frontrank.frontiers.stochastic.consensus.wrinkles import with_wrinkles
 from frontrank.frontiers.stochastic.swings import same_slopes
-from frontrank.frontiers.stochastic.truncated import Truncated
 
 ACCOUNTS, ACCOUNTS_OF_MANY_ROWS = 48, 12
 ALL_PASSES = 0.8  # the most that is believed beforehand that no inefficiency lasts
@@ -34,6 +33,7 @@ class Fit:
     ensemble: Ensemble
     swings: Floats
     levels: list[Splits]
+    n_jobs: int | None
 
     @classmethod
     def of(
@@ -49,16 +49,23 @@ class Fit:
         count = ACCOUNTS if len(sample) <= MOST_WEIGHED_ROWS else ACCOUNTS_OF_MANY_ROWS
         rows = _Gaps.of(ensemble, 0, swings, distance.spread)
         if (units := sample.units) is None:
-            return cls(distance, ensemble, swings, [rows.split(count)])
+            return cls(distance, ensemble, swings, [rows.split(count, n_jobs)], n_jobs)
         lasting = _Gaps.of(ensemble, 1, units.means(swings), distance.spread)
-        return cls(distance, ensemble, swings, _split_panel(rows, lasting, units.codes, count))
+        levels = _split_panel(rows, lasting, units.codes, count, n_jobs)
+        return cls(distance, ensemble, swings, levels, n_jobs)
 
     @cached_property
     def belief(self) -> Belief:
-        means = np.sum([level.means for level in self.levels], axis=0)
-        doubts = np.sum([level.doubts for level in self.levels], axis=0)
-        _, first, counts = np.unique(means.mean(axis=1), return_index=True, return_counts=True)
-        return Belief(counts / len(means), *Truncated.matching(means[first], doubts[first]))
+        totals = sum(level.means.mean(axis=1) for level in self.levels)
+        _, first, counts = np.unique(totals, return_index=True, return_counts=True)
+
+        def moments(rows: slice) -> Floats:
+            return np.sum(
+                [(each.means[first, rows], each.doubts[first, rows]) for each in self.levels],
+                axis=0,
+            )
+
+        return Belief.matching(moments, counts / counts.sum(), len(self.swings), self.n_jobs)
 
     @cached_property
     def inefficiency(self) -> Floats:
@@ -66,7 +73,7 @@ class Fit:
 
     @cached_property
     def efficiency(self) -> Floats:
-        return self.belief.weights @ self.belief.parts.expected_efficiency()
+        return self.belief.efficiency(self.n_jobs)
 
     @cached_property
     def residuals(self) -> Floats:
@@ -148,16 +155,22 @@ class _Gaps(NamedTuple):
     def variance(self) -> float:
         return max(float(self.means.var() - self.doubts.mean()), 1e-18)
 
-    def split(self, count: int, absence: float = 0.0) -> Splits:
-        found = split(self.means, self.doubts, count, absence)
-        return found._replace(means=found.means * self.sizes, doubts=found.doubts * self.sizes**2)
+    def split(self, count: int, n_jobs: int | None, absence: float = 0.0) -> Splits:
+        found = split(self.means, self.doubts, count, absence, n_jobs)
+        found.means[:] *= self.sizes
+        found.doubts[:] *= self.sizes**2
+        return found
 
 
-def _split_panel(rows: _Gaps, units: _Gaps, codes: Ints, count: int) -> list[Splits]:
+def _split_panel(
+    rows: _Gaps, units: _Gaps, codes: Ints, count: int, n_jobs: int | None
+) -> list[Splits]:
     """Inefficiency may all last, or all pass. The more that the gaps do either, the likelier."""
     lasts = units.variance / (units.variance + rows.variance)
-    passing = rows.split(count, chance_that_all_lasts(lasts))
-    means, doubts, variances, laws, outliers = units.split(count, ALL_PASSES * (1 - lasts) ** 4)
+    passing = rows.split(count, n_jobs, chance_that_all_lasts(lasts))
+    means, doubts, variances, laws, outliers = units.split(
+        count, n_jobs, ALL_PASSES * (1 - lasts) ** 4
+    )
     order = lattice(count)
     means, doubts = (each[order][:, codes] for each in (means, doubts))
     return [passing, Splits(means, doubts, variances[:, order], laws, outliers[codes])]

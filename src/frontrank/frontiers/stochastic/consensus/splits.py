@@ -1,14 +1,16 @@
 """Weigh each law of inefficiency at each share of noise, by how well it explains the gaps."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from frontrank.core.arrays import Floats
+from frontrank.core.parallel import jobs_for, run_tasks
 from frontrank.frontiers.stochastic.belief import equally_likely
 from frontrank.frontiers.stochastic.laws import LAWS, Law, fit_law, given_gaps
-from frontrank.frontiers.stochastic.rows import evenly
+from frontrank.frontiers.stochastic.rows import by_blocks, evenly
 
 # Beforehand. Only the flat law is symmetric, and the others would take its gaps for noise.
 LAW_WEIGHTS = dict.fromkeys(LAWS, 1.0) | {
@@ -41,7 +43,9 @@ class Splits(NamedTuple):
     outlier_chances: Floats
 
 
-def split(gaps: Floats, doubts: Floats, count: int, absence: float = 0.0) -> Splits:
+def split(
+    gaps: Floats, doubts: Floats, count: int, absence: float = 0.0, n_jobs: int | None = 1
+) -> Splits:
     """`gaps` is (rows,), known but for a common shift, and `doubts` has their error variances.
 
     Beforehand, they are noise alone with the chance `absence`. The last angle stands for that.
@@ -50,7 +54,9 @@ def split(gaps: Floats, doubts: Floats, count: int, absence: float = 0.0) -> Spl
     gaps, doubts = (gaps - gaps.mean()) / deviation, doubts / deviation**2
     weighed = evenly(gaps, MOST_WEIGHED_ROWS)
     laws, law_chances = [*LAWS.values()], [*LAW_WEIGHTS.values()]
-    evidence, shifts, scales, shift_variances = _fit_laws(laws, gaps[weighed], doubts[weighed])
+    evidence, shifts, scales, shift_variances = _fit_laws(
+        laws, gaps[weighed], doubts[weighed], jobs_for(len(gaps), n_jobs)
+    )
     angle_chances = (1 - absence) * ANGLE_CHANCES + absence * (ANGLES[-1] == ANGLES)
     weights = np.exp(evidence - evidence.max()) * np.outer(law_chances, angle_chances)
     weights /= weights.sum()
@@ -59,31 +65,37 @@ def split(gaps: Floats, doubts: Floats, count: int, absence: float = 0.0) -> Spl
     order = np.argsort(levels, axis=None, kind="stable")
     chosen = order[equally_likely(weights.flat[order], count)]
     distinct, places = np.unique(chosen, return_inverse=True)
-    found, variances = np.empty((len(distinct), 3, len(gaps))), np.empty((2, len(distinct)))
-    for place, cell in enumerate(zip(*np.divmod(distinct, len(ANGLES)), strict=True)):
-        law, angle, scale = laws[cell[0]], ANGLES[cell[1]], scales[cell]
-        given_gaps(law, angle, shifts[cell], scale, gaps, doubts, found[place])
-        # The frontier's height is in doubt too, which moves units near it less.
-        found[place, 1] += (
-            shift_variances[cell] * np.minimum(found[place, 0] / levels[cell], 1) ** 2
-        )
-        variances[:, place] = (law.deviation * scale * np.array([1, np.tan(angle)])) ** 2
-    return Splits(
-        found[places, 0] * deviation,
-        found[places, 1] * deviation**2,
-        variances[:, places] * deviation**2,
-        weights.sum(axis=1),
-        found[places, 2].mean(axis=0),
-    )
+    cells = [*zip(*np.divmod(distinct, len(ANGLES)), strict=True)]
+
+    def given(rows: slice) -> Floats:
+        """The means, the doubts and the chances of an outlier, in one column for each row."""
+        found = np.empty((len(cells), 3, len(gaps[rows])))
+        for cell, own in zip(cells, found, strict=True):
+            law, angle = laws[cell[0]], ANGLES[cell[1]]
+            given_gaps(law, angle, shifts[cell], scales[cell], gaps[rows], doubts[rows], own)
+            # The frontier's height is in doubt too, which moves units near it less.
+            own[1] += shift_variances[cell] * np.minimum(own[0] / levels[cell], 1) ** 2
+        means, variances, chances = found[places].swapaxes(0, 1)
+        return np.vstack([means * deviation, variances * deviation**2, chances.mean(axis=0)])
+
+    found = by_blocks(given, (2 * count + 1, len(gaps)), n_jobs)
+    spreads = (deviation * scales * np.array([[law.deviation] for law in laws])).flat[chosen]
+    variances = np.array([spreads, spreads * np.tan(ANGLES[chosen % len(ANGLES)])]) ** 2
+    return Splits(found[:count], found[count:-1], variances, weights.sum(axis=1), found[-1])
 
 
-def _fit_laws(laws: Sequence[Law], gaps: Floats, doubts: Floats) -> Floats:
+def _fit_laws(laws: Sequence[Law], gaps: Floats, doubts: Floats, n_jobs: int | None) -> Floats:
     """(4, laws, angles): what `fit_law` finds."""
     found = np.full((len(laws), len(ANGLES), 4), [-np.inf, 0.0, 0.0, 0.0])
-    for law, along in zip(laws, found, strict=True):
-        along[::STRIDE] = [fit_law(law, angle, gaps, doubts) for angle in ANGLES[::STRIDE]]
+
+    def fit(cell: tuple[int, int]) -> None:
+        found[cell] = fit_law(laws[cell[0]], ANGLES[cell[1]], gaps, doubts)
+
+    run_tasks(fit, [*product(range(len(laws)), range(0, len(ANGLES), STRIDE))], n_jobs)
     is_close = found[:, ::STRIDE, 0] > found[:, :, 0].max() - WORTH_A_LOOK
-    for law, stretch in np.argwhere(is_close[:, :-1] | is_close[:, 1:]):
-        for place in range(STRIDE * stretch + 1, STRIDE * (stretch + 1)):
-            found[law, place] = fit_law(laws[law], ANGLES[place], gaps, doubts)
+    stretches = np.argwhere(is_close[:, :-1] | is_close[:, 1:])
+    between = [
+        (law, STRIDE * place + step) for law, place in stretches for step in range(1, STRIDE)
+    ]
+    run_tasks(fit, between, n_jobs)
     return found.transpose(2, 0, 1)

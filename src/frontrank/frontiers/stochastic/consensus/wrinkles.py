@@ -69,7 +69,7 @@ def _come_in_clumps(places: Floats) -> bool:
     """As a unit's rows do, even under other labels."""
     far = min(FAR_NEIGHBOUR, len(places) // 2)
     checked = places[evenly(places[:, 0], MOST_CHECKED_ROWS)]
-    distances = KDTree(places).query(checked, far + 1)[0]
+    distances = KDTree(places, balanced_tree=False).query(checked, far + 1)[0]
     is_close = distances[:, 1] < CLUMPED * distances[:, far]
     return places.shape[1] > 1 and is_close.mean() > 0.5
 

@@ -9,20 +9,19 @@ from frontrank.core.arrays import Floats
 from frontrank.core.errors import SolverError
 from frontrank.frontiers.stochastic.accounts import Gaps, belief_from
 from frontrank.frontiers.stochastic.belief import Belief
+from frontrank.frontiers.stochastic.regression import Test
 from frontrank.frontiers.stochastic.sfa.fit import Fit, Rows
-from frontrank.frontiers.stochastic.sfa.hypotheses import form_test
 from frontrank.frontiers.stochastic.sfa.uncertainty import belief, candidates
 
 HINT = 0.2  # the p-value below which the translog is fitted too
 
 
-def belief_of(fit: Fit, rows: Rows | None, trusts_law: bool) -> Belief:
+def belief_of(fit: Fit, rows: Rows | None, trusts_law: bool, form_test: Test | None) -> Belief:
     """For the fitted rows, or for others."""
     if fit.search.is_plain:
         return _from_residuals(fit, rows, fit.inefficiency if trusts_law else None)
     # Lasting inefficiency and context tell more than the residuals' lean, so these are refitted.
-    wide, test = fit.translog, form_test(fit)
-    rivals = [wide] if wide and test and test.p_value < HINT else []
+    rivals = [fit.translog] if form_test and form_test.p_value < HINT and fit.translog else []
     if not trusts_law and fit.inefficiency != "truncated-normal":
         rivals.append(replace([fit, *rivals][-1], inefficiency="truncated-normal"))
     beliefs = [_from_refits(fit, rows)]
@@ -37,8 +36,7 @@ def _from_refits(fit: Fit, rows: Rows | None) -> Belief:
     """They leave the mode free, even where the scores do not."""
     best = None if fit.is_anchored else fit.best
     fits = candidates(replace(fit.search, is_anchored=False), best)
-    fitted = fit.search.likelihood
-    return belief(fitted if rows is None else fit.likelihood(rows), fitted, fits, fit.spread)
+    return belief(fit.likelihood(rows), fit.likelihood(None), fits, fit.spread)
 
 
 def _from_residuals(fit: Fit, rows: Rows | None, law: str | None) -> Belief:
@@ -54,7 +52,7 @@ def _from_residuals(fit: Fit, rows: Rows | None, law: str | None) -> Belief:
     fitted = Gaps.held_out(*middle(None))
     asked = fitted if rows is None else Gaps(*middle(rows))
     around = wide if kept else fit
-    return belief_from(fitted, asked, around.variance, around.freedom, law)
+    return belief_from(fitted, asked, around.variance, around.freedom, law, fit.rows.n_jobs)
 
 
 def _least_squares(fit: Fit, rows: Rows | None) -> Floats:

@@ -6,11 +6,13 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from frontrank.core.arrays import Floats, Ints
 from frontrank.frontiers.stochastic.averaged.sample import Units
 from frontrank.frontiers.stochastic.distance import DistanceColumns
 from frontrank.frontiers.stochastic.regression import Basis, Test
+from frontrank.frontiers.stochastic.rows import by_blocks, gram
 from frontrank.frontiers.stochastic.sfa.likelihood import DECAY, RATIO, SHAPE, Likelihood
 from frontrank.frontiers.stochastic.sfa.maximum import (
     LEAST_RATIO,
@@ -38,16 +40,29 @@ class Rows(NamedTuple):
     columns: DistanceColumns
     times: Floats  # (rows,)
     context: Floats  # (context columns, rows)
-    units: Ints | None  # (rows,), numbered from 0, where a unit's inefficiency lasts
-    steady: Ints | None = None  # the same, where the units' swings do not place the frontier
+    units: Ints | None  # (rows,), rising from 0, where a unit's inefficiency lasts
+    steady: Ints | None  # the same, where the units' swings do not place the frontier
+    places: Ints  # of each of the table's rows among these
+    n_jobs: int | None
 
     @property
     def members(self) -> Ints | None:
         """Each row's unit, if the model heeds it in either way."""
         return self.steady if self.units is None else self.units
 
-    def regression(self, terms: Terms) -> tuple[Floats, Floats]:
-        return terms.regression(self.columns, self.times)
+    def regression(self, terms: Terms) -> Floats:
+        """(1 + terms, rows): the response, then the regressors."""
+        return by_blocks(
+            lambda rows: terms.regression(self.columns.take(rows), self.times[rows]),
+            (1 + terms.count, len(self.times)),
+            self.n_jobs,
+        )
+
+    def rotated(self, steady: Floats, basis: Basis) -> Floats:
+        """A `regression` as the columns of a `Likelihood`."""
+        rotation = block_diag(1.0, -basis.rotation)
+        shape = len(rotation), len(self.times)
+        return by_blocks(lambda rows: rotation @ steady[:, rows], shape, self.n_jobs)
 
     def steadied(self, columns: Floats) -> Floats:
         """The (columns, rows), less any swings that must not place the frontier."""
@@ -84,15 +99,17 @@ class Fit:
     def of(
         cls, terms: Terms, rows: Rows, inefficiency: str, decays: bool, simpler: "Fit | None" = None
     ) -> Self:
-        response, regressors = rows.regression(terms)
-        basis = Basis.of(steady := rows.steadied(regressors))
-        steady = basis.rotation @ steady
-        start = np.linalg.solve(steady @ steady.T, steady @ response).astype(float)
-        residuals = rows.columns.sign * (response - start @ basis.rotation @ regressors)
+        table = rows.regression(terms)
+        steady = rows.steadied(table)
+        basis = Basis.of(steady[1:], rows.n_jobs)
+        columns = rows.rotated(steady, basis)
+        products = gram(columns, rows.n_jobs)
+        start = -np.linalg.solve(products[1:, 1:], products[0, 1:]).astype(float)
+        residuals = rows.columns.sign * (table[0] - start @ basis.rotation @ table[1:])
         if simpler:
             residuals = simpler.with_swings(residuals, None)
         spread = max(float(residuals.std()), 1e-300)
-        columns = np.vstack([residuals / spread, -steady])
+        columns[0] = residuals / spread
         return cls(terms, rows, inefficiency, decays, basis, start, spread, columns, simpler)
 
     @property
@@ -109,17 +126,22 @@ class Fit:
     def likelihood(self, rows: Rows | None) -> Likelihood:
         """Of the fitted rows, or of others."""
         if rows is None:
-            rows, columns = self.rows, self.columns
+            return self.search.likelihood
+        if rows is self.rows:
+            columns = self.columns
         else:
-            (response, regressors), rotation = rows.regression(self.terms), self.basis.rotation
-            residuals = rows.columns.sign * (response - self.start @ rotation @ regressors)
+            table = rows.regression(self.terms)
+            residuals = rows.columns.sign * (
+                table[0] - self.start @ self.basis.rotation @ table[1:]
+            )
             if self.simpler:
                 residuals = self.simpler.with_swings(residuals, rows)
-            columns = np.vstack([residuals / self.spread, -rotation @ rows.steadied(regressors)])
+            columns = rows.rotated(rows.steadied(table), self.basis)
+            columns[0] = residuals / self.spread
         origins, scales = self.context_scales
         context = (rows.context - origins) / scales
         times = (rows.times - self.rows.times.mean()) * self.decays
-        return Likelihood(columns, context, times, rows.units)
+        return Likelihood(columns, context, times, rows.units, rows.n_jobs)
 
     def with_swings(self, residuals: Floats, rows: Rows | None) -> Floats:
         """Another frontier's residuals, with our swings in place of theirs if those place neither.
@@ -133,7 +155,9 @@ class Fit:
 
     @cached_property
     def search(self) -> Search:
-        return Search(self.likelihood(None), self.inefficiency, self.is_anchored, self.least_ratio)
+        return Search(
+            self.likelihood(self.rows), self.inefficiency, self.is_anchored, self.least_ratio
+        )
 
     @cached_property
     def best(self) -> Summit | None:
@@ -175,9 +199,10 @@ class Fit:
         """In the variance of the residuals. The usual γ overstates it."""
         if self.best is None:
             return 0.0
-        state = self.best.state
-        scales = state.parameters[RATIO] * state.paths
-        variance = (scales**2 * state.before.variance).mean() + (scales * state.before.mean).var()
+        likelihood, parameters = self.search.likelihood, self.best.state.parameters
+        scales = parameters[RATIO] * likelihood.paths(parameters)
+        before = likelihood.law(parameters).moments()
+        variance = (scales**2 * before.variance).mean() + (scales * before.mean).var()
         return float(variance / (1 + variance))
 
     def anchored(self) -> Self | None:
@@ -211,8 +236,7 @@ class Fit:
         """Of what a lasting inefficiency assumes: one frontier within units and across them."""
         if (units := self.rows.members) is None:
             return None
-        response, regressors = self.rows.regression(self.terms)
-        columns = np.vstack([response, regressors[1:]]).T
+        columns = np.delete(self.rows.regression(self.terms), 1, axis=0).T
         return same_slopes(columns, self.rows.times[:, None], Units(units))
 
     def predict(self, rows: Rows | None = None) -> Prediction:
@@ -222,12 +246,16 @@ class Fit:
             residuals = self.spread * likelihood.columns[0]
             return Prediction(residuals, np.zeros(len(residuals)), np.ones(len(residuals)))
         parameters = self.best.state.parameters
-        residuals, paths, after = likelihood.posterior(parameters)
         noise = self.spread / parameters[likelihood.sharpness]
-        scales = noise * parameters[RATIO] * paths
-        precision, rate = map(likelihood.by_row, after)
-        law = Truncated(precision / scales**2, rate / scales)
-        return Prediction(noise * residuals, law.moments().mean, law.expected_efficiency())
+
+        def of(part: Likelihood, _: slice) -> Prediction:
+            residuals, paths, after = part.posterior(parameters)
+            scales = noise * parameters[RATIO] * paths
+            precision, rate = map(part.by_row, after)
+            law = Truncated(precision / scales**2, rate / scales)
+            return Prediction(noise * residuals, law.moments().mean, law.expected_efficiency())
+
+        return Prediction(*likelihood.by_blocks(of, 3))
 
     @cached_property
     def translog(self) -> "Fit | None":
@@ -237,7 +265,8 @@ class Fit:
         units = len(rows.times) - len(rows.context) if members is None else members.max() + 1
         if terms is None or not self.terms.count < terms.count <= units - LEAST_SPARE_UNITS:
             return None
-        return Fit.of(terms, rows, self.inefficiency, self.decays, self)
+        # With a copy, no cycle of references keeps the long arrays alive.
+        return Fit.of(terms, rows, self.inefficiency, self.decays, replace(self))
 
     @property
     def freedom(self) -> int:

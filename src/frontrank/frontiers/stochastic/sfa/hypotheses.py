@@ -17,7 +17,7 @@ from frontrank.frontiers.stochastic.regression import (
     skewness_test,
 )
 from frontrank.frontiers.stochastic.sfa.fit import Fit
-from frontrank.frontiers.stochastic.sfa.likelihood import RATIO
+from frontrank.frontiers.stochastic.sfa.likelihood import RATIO, Likelihood
 from frontrank.frontiers.stochastic.sfa.terms import Terms
 
 NO_INEFFICIENCY, NO_CONTEXT = "no inefficiency", "context has no effect"
@@ -31,12 +31,12 @@ def hypothesis_tests(fit: Fit) -> dict[str, Test]:
     if not terms.has_zeros.any():
         narrow, wide = (replace(terms, constant_returns=each) for each in (True, False))
         tests[CONSTANT_RETURNS] = f_test(_misfit(fit, narrow), _misfit(fit, wide))
-    tests[COBB_DOUGLAS] = form_test(fit)
+    tests[COBB_DOUGLAS] = _form_test(fit)
     tests[SAME_SLOPES] = fit.swings_test
     return {hypothesis: test for hypothesis, test in tests.items() if test}
 
 
-def form_test(fit: Fit) -> Test | None:
+def _form_test(fit: Fit) -> Test | None:
     """Of Cobb-Douglas, against translog."""
     if (wide := fit.terms.translog) is None:
         return None
@@ -49,7 +49,7 @@ def lasting_test(fit: Fit) -> Test | None:
     likelihood = fit.search.likelihood
     assert likelihood.units is not None
     columns, counts = likelihood.columns, np.bincount(likelihood.units)
-    within = columns - (likelihood.by_unit(columns) / counts)[:, likelihood.units]
+    within = columns - likelihood.by_row(likelihood.by_unit(columns) / counts)
     wide = least_squares(within[0], within[1:])
     plain = Misfit(columns[0], fit.freedom)
     return f_test(plain, wide._replace(freedom=wide.freedom - len(counts)))
@@ -77,11 +77,12 @@ def _misfit(fit: Fit, terms: Terms) -> Misfit:
         is_same = (known.terms.is_curved == terms.is_curved).all()
         if is_same and known.terms.constant_returns == terms.constant_returns:
             return Misfit(known.spread * known.columns[0], known.freedom)
-    response, regressors = fit.rows.regression(terms)
-    regressors = fit.rows.steadied(regressors)
-    both = np.vstack([fit.with_swings(response, None), regressors, fit.search.likelihood.context])
+    both = fit.rows.steadied(fit.rows.regression(terms))
+    both[0] = fit.with_swings(both[0], None)
+    if len(context := fit.search.likelihood.context):
+        both = np.vstack([both, context])
     both = _whitened(fit, both)
-    return least_squares(both[0], both[1:])
+    return least_squares(both[0], both[1:], fit.rows.n_jobs)
 
 
 def _whitened(fit: Fit, columns: Floats) -> Floats:
@@ -89,9 +90,14 @@ def _whitened(fit: Fit, columns: Floats) -> Floats:
     likelihood = fit.search.likelihood
     if likelihood.units is None or fit.best is None:
         return columns
-    state = fit.best.state
-    columns = np.vstack([columns, state.paths])  # for the mean of inefficiency, as it decays
-    amounts = likelihood.by_unit(state.paths**2)
-    kept = (1 + state.parameters[RATIO] ** 2 * state.before.variance * amounts) ** -0.5
-    shared = likelihood.by_unit(columns * state.paths) * (1 - kept) / amounts
-    return columns - shared[:, likelihood.units] * state.paths
+    parameters = fit.best.state.parameters
+    variance = parameters[RATIO] ** 2 * likelihood.law(parameters).moments().variance
+
+    def of(part: Likelihood, rows: slice) -> Floats:
+        paths = part.paths(parameters)
+        own = np.vstack([columns[:, rows], paths])  # for the mean of inefficiency, as it decays
+        amounts = part.by_unit(paths**2)
+        shared = part.by_unit(own * paths) * (1 - (1 + variance * amounts) ** -0.5) / amounts
+        return own - part.by_row(shared) * paths
+
+    return likelihood.by_blocks(of, len(columns) + 1)

@@ -9,15 +9,20 @@ and 1 half-normal, and w's mean is near 1 at any shape. So the limits at which t
 run off to infinity (μ → −∞, γ → 0) are plain bounds here, and noise is linear in most parameters.
 
 Parameters stand in one vector: ratio, decay, shape, effects…, sharpness, slopes…
+
+Sums over rows use `dot`, since `@` holds Python's lock wherever its result is small.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.core.parallel import run_tasks
+from frontrank.frontiers.stochastic.rows import blocks_of, by_blocks
 from frontrank.frontiers.stochastic.truncated import Moments, Truncated
 
 RATIO, DECAY, SHAPE = range(3)
@@ -28,15 +33,20 @@ class Curvature(NamedTuple):
     information: Floats  # (parameters, parameters): the negated Hessian
 
 
-class State(NamedTuple):
-    """What the likelihood's value leaves behind for its derivatives."""
+class _Block(NamedTuple):
+    """What the value of a block's likelihood leaves behind for its derivatives."""
 
     value: float
-    parameters: Floats
     residuals: Floats  # (rows,): noise − inefficiency
     paths: Floats  # (rows,): exp(−decay · time)
     before: Moments  # of w: (units,), or (1,) without context
     after: Moments  # of w given the residuals: (units,)
+
+
+class State(NamedTuple):
+    value: float
+    parameters: Floats
+    blocks: list[_Block]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +54,8 @@ class Likelihood:
     columns: Floats  # (1 + regressors, rows): the response, then the regressors negated
     context: Floats  # (context columns, rows); none where units last
     times: Floats  # (rows,)
-    units: Ints | None  # (rows,), numbered from 0; None where each row has its own inefficiency
+    units: Ints | None  # (rows,), rising from 0; None where each row has its own inefficiency
+    n_jobs: int | None
 
     @property
     def effects(self) -> slice:
@@ -56,36 +67,85 @@ class Likelihood:
 
     @cached_property
     def _gram(self) -> Floats:
-        return self.columns @ self.columns.T
+        return self.columns.dot(self.columns.T)
+
+    @cached_property
+    def _starts(self) -> Ints:
+        assert self.units is not None
+        return np.flatnonzero(np.diff(self.units, prepend=-1))
+
+    @cached_property
+    def _blocks(self) -> list[slice]:
+        return blocks_of(len(self.times), self.units)
+
+    @cached_property
+    def _parts(self) -> dict[int, "Likelihood"]:
+        """Of each block, by its first row. They add up to the whole."""
+        units = self.units
+        return {
+            rows.start: self._take(rows, None if units is None else units[rows] - units[rows.start])
+            for rows in self._blocks
+        }
+
+    def by_blocks(self, task: Callable[["Likelihood", slice], Any], count: int) -> Floats:
+        """(count, rows), of which the `task` gives the block of rows that a likelihood is of."""
+        parts, shape = self._parts, (count, len(self.times))
+        return by_blocks(
+            lambda rows: task(parts[rows.start], rows), shape, self.n_jobs, self._blocks
+        )
+
+    def thinned(self, step: int) -> "Likelihood":
+        """Of one unit in so many."""
+        units = np.arange(len(self.times)) if self.units is None else self.units
+        rows = np.flatnonzero(units % step == 0)
+        return self._take(rows, None if self.units is None else units[rows] // step)
+
+    def _take(self, rows: Ints | slice, units: Ints | None) -> "Likelihood":
+        return Likelihood(self.columns[:, rows], self.context[:, rows], self.times[rows], units, 1)
 
     def by_unit(self, values: Floats) -> Floats:
-        if self.units is None:
-            return values
-        if values.ndim == 2:
-            return np.array([*map(self.by_unit, values)])
-        return np.asarray(np.bincount(self.units, values), float)
+        return values if self.units is None else np.add.reduceat(values, self._starts, axis=-1)
 
     def by_row(self, values: Floats) -> Floats:
-        return values if self.units is None else values[self.units]
+        return values if self.units is None else values.take(self.units, axis=-1)
+
+    def paths(self, parameters: Floats) -> Floats:
+        return np.exp(-parameters[DECAY] * self.times)
 
     def law(self, parameters: Floats) -> Truncated:
         shift = parameters[self.effects] @ self.context if len(self.context) else np.zeros(1)
         return Truncated(parameters[SHAPE], 1 - parameters[SHAPE] - shift)
 
     def posterior(self, parameters: Floats) -> tuple[Floats, Floats, Truncated]:
-        """The residuals and the paths, as in `State`, and the law of each w given them."""
+        """The residuals and the paths, as in `_Block`, and the law of each w given them."""
         law, ratio = self.law(parameters), parameters[RATIO]
         residuals = parameters[self.sharpness :] @ self.columns
-        paths = np.exp(-parameters[DECAY] * self.times)
+        paths = self.paths(parameters)
         precision = law.precision + ratio**2 * self.by_unit(paths * paths)
         rate = law.rate + ratio * self.by_unit(paths * residuals)
         return residuals, paths, Truncated(precision, rate)
 
+    def allows(self, parameters: Floats) -> bool:
+        """Whether they lie in its domain."""
+        is_law = parameters[SHAPE] > 0 or self.law(parameters).rate.min() > 0
+        return bool(is_law and parameters[self.sharpness] > 0)
+
     def at(self, parameters: Floats) -> State | None:
-        """None outside the parameters' domain."""
-        law, ratio, sharpness = self.law(parameters), parameters[RATIO], parameters[self.sharpness]
-        if sharpness <= 0 or (law.precision == 0 and law.rate.min() <= 0):
+        if not self.allows(parameters):
             return None
+        blocks = run_tasks(lambda part: part._at(parameters), [*self._parts.values()], self.n_jobs)
+        return State(sum(block.value for block in blocks), parameters, blocks)
+
+    def curvature(self, state: State) -> Curvature:
+        pairs = [*zip(self._parts.values(), state.blocks, strict=True)]
+        found = run_tasks(
+            lambda pair: pair[0]._curvature(state.parameters, pair[1]), pairs, self.n_jobs
+        )
+        return Curvature(*(reduce(np.add, each) for each in zip(*found, strict=True)))
+
+    @np.errstate(all="ignore")  # a step far too long is merely refused
+    def _at(self, parameters: Floats) -> _Block:
+        law, ratio, sharpness = self.law(parameters), parameters[RATIO], parameters[self.sharpness]
         residuals, paths, posterior = self.posterior(parameters)
         before, after = law.moments(), posterior.moments()
         # Taken about the modes, no large terms cancel as the noise vanishes.
@@ -95,14 +155,14 @@ class Likelihood:
         )
         value = len(noise) * np.log(sharpness / np.sqrt(2 * np.pi)) - 0.5 * noise @ noise
         value += (rise + after.log_width - before.log_width).sum()
-        return State(value, parameters, residuals, paths, before, after)
+        return _Block(value, residuals, paths, before, after)
 
-    def curvature(self, state: State) -> Curvature:
+    def _curvature(self, parameters: Floats, block: _Block) -> Curvature:
         """By Louis (1982): what knowing each w would tell, less the variance of that score.
 
         The score is a quadratic in w − E[w], whose terms are `gradient`, `linear` and `square`.
         """
-        _, parameters, residuals, paths, before, after = state
+        _, residuals, paths, before, after = block
         ratio, first, rows = parameters[RATIO], self.sharpness, len(residuals)
         frontier, law = slice(first, None), slice(SHAPE, first)
         mean, variance = self.by_row(after.mean), self.by_row(after.variance)
@@ -111,14 +171,14 @@ class Likelihood:
         noise_times_w = noise * mean + ratio * paths * variance
 
         gradient, information = np.empty(len(parameters)), np.zeros((len(parameters),) * 2)
-        gradient[:SHAPE] = -levers @ noise_times_w
-        gradient[frontier] = -self.columns @ noise
+        gradient[:SHAPE] = -levers.dot(noise_times_w)
+        gradient[frontier] = -self.columns.dot(noise)
         gradient[first] += rows / parameters[first]
         information[frontier, frontier] = self._gram
         information[first, first] += rows / parameters[first] ** 2
-        information[frontier, :SHAPE] = self.columns @ (levers * mean).T
+        information[frontier, :SHAPE] = self.columns.dot((levers * mean).T)
         information[:SHAPE, frontier] = information[frontier, :SHAPE].T
-        information[:SHAPE, :SHAPE] = (levers * (mean * mean + variance)) @ levers.T
+        information[:SHAPE, :SHAPE] = (levers * (mean * mean + variance)).dot(levers.T)
         mixed = -(self.times * paths) @ noise_times_w
         information[[RATIO, DECAY], [DECAY, RATIO]] += mixed
         information[DECAY, DECAY] -= (self.times * levers[DECAY]) @ noise_times_w
@@ -150,9 +210,9 @@ class Likelihood:
 def _covariance(linear: Floats, square: Floats, moments: Moments) -> Floats:
     """Of linear·ω + square·ω², summed over units. Only the leading parameters have a square."""
     leading = len(square)
-    covariance = (linear * moments.variance) @ linear.T
-    crossed = (square * moments.third) @ linear.T
+    covariance = (linear * moments.variance).dot(linear.T)
+    crossed = (square * moments.third).dot(linear.T)
     covariance[:leading] += crossed
     covariance[:, :leading] += crossed.T
-    covariance[:leading, :leading] += (square * moments.variance_of_square) @ square.T
+    covariance[:leading, :leading] += (square * moments.variance_of_square).dot(square.T)
     return covariance

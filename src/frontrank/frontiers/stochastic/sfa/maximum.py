@@ -21,6 +21,7 @@ LARGEST_EFFECT, MOST_DECAY = 1e4, 20.0
 LEAST_RATIO, LARGEST_SHAPE = 1e-6, 1e4
 # With more rows, a sharp maximum has no rival.
 MANY_ROWS = 1000
+PILOT_ROWS, LEAST_THINNING = 8000, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +90,7 @@ class Search:
 
     def highest(self) -> Summit | None:
         """None where no inefficiency fits best."""
-        summits = [climb(self.likelihood, self.start(self._ratio_by_skewness()), *self.bounds())]
+        summits = [climb(self.likelihood, self._first_start(), *self.bounds())]
         if self.rows <= MANY_ROWS or not self.is_sharp(summits[0]):
             summits += [climb(self.likelihood, each, *self.bounds()) for each in self._starts()]
         if self.likelihood.units is None and self.rows <= MANY_ROWS:
@@ -124,6 +125,17 @@ class Search:
         is_suspect = is_noiseless(summit) and not is_rigid
         return summit.state.value - len(self.likelihood.columns) * is_suspect
 
+    def _first_start(self) -> Floats:
+        """In a long table, the sharp maximum of a sample saves most of the steps."""
+        start = self.start(self._ratio_by_skewness())
+        if (step := self.rows // PILOT_ROWS) < LEAST_THINNING:
+            return start
+        pilot = climb(self.likelihood.thinned(step), start, *self.bounds(), CERTAIN)
+        found = pilot.state.parameters
+        # An exponential law's rate may fall below 0 at a row that the sample lacks.
+        is_inside = self.likelihood.allows(found)
+        return found if is_inside and self.is_sharp(pilot) else start
+
     def _ratio_by_skewness(self) -> float:
         """The half-normal's method of moments, kept away from both ends."""
         share = np.clip((max(-self.skewness, 0.0) / 0.9953) ** (2 / 3), 0.2, 0.9)
@@ -155,7 +167,7 @@ class Search:
         start, first = summit.state.parameters.copy(), self.likelihood.sharpness
         factor = ratio / start[RATIO]
         start[first:] *= factor
-        start[first + 1] += (factor - 1) * summit.state.residuals.max()
+        start[first + 1] += (factor - 1) * max(each.residuals.max() for each in summit.state.blocks)
         return climb(self.likelihood, start, *self.bounds(ratio), tolerance)
 
 

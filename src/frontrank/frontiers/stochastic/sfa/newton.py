@@ -67,8 +67,7 @@ def _search(
     room = (limits - start)[moves] / step[moves]
     length = min(1.0, room.min() * (1 + 1e-12), (1 + np.abs(start).max()) / np.abs(step).max())
     while length * promise > 1e-15:
-        with np.errstate(all="ignore"):  # a step far too long is merely refused
-            trial = function.at((start + length * step).clip(lower, upper))
+        trial = function.at((start + length * step).clip(lower, upper))
         if trial is not None and np.inf > trial.value > state.value + 1e-3 * length * promise:
             return trial
         length *= 0.4

@@ -25,8 +25,9 @@ from frontrank.frontiers.stochastic.belief import (
     equally_likely,
     lattice,
 )
+from frontrank.frontiers.stochastic.rows import by_blocks
 from frontrank.frontiers.stochastic.sfa.fit import Fit, Prediction, Rows
-from frontrank.frontiers.stochastic.sfa.likelihood import RATIO
+from frontrank.frontiers.stochastic.sfa.likelihood import RATIO, Likelihood
 from frontrank.frontiers.stochastic.truncated import Truncated
 
 # More than in a cross-section: whether there is any is at stake here, and not only its law.
@@ -51,12 +52,13 @@ class Passing:
         return self.fit.spread / self._parameters[self.fit.search.likelihood.sharpness]
 
     def _gaps(self, rows: Rows | None) -> Gaps:
-        likelihood = self.fit.likelihood(rows)
-        residuals, paths, after = likelihood.posterior(self._parameters)
-        lasting, scales = after.moments(), self._parameters[RATIO] * paths
-        noise = residuals + scales * likelihood.by_row(lasting.mean)
-        leverages = scales**2 * likelihood.by_row(lasting.variance)
-        return Gaps.held_out(self._deviation * noise, leverages)
+        def of(part: Likelihood, _: slice) -> Gaps:
+            residuals, paths, after = part.posterior(self._parameters)
+            lasting, scales = after.moments(), self._parameters[RATIO] * paths
+            noise = residuals + scales * part.by_row(lasting.mean)
+            return Gaps.held_out(self._deviation * noise, scales**2 * part.by_row(lasting.variance))
+
+        return Gaps(*self.fit.likelihood(rows).by_blocks(of, 2))
 
     @cached_property
     def _accounts(self) -> list[Account | None]:
@@ -90,20 +92,33 @@ class Passing:
 
     def predict(self, rows: Rows | None) -> Prediction:
         """Of all inefficiency, for the fitted rows or for others."""
-        lasting = self.fit.predict(rows)
-        if self.account is None:
+        lasting, account = self.fit.predict(rows), self.account
+        if account is None:
             return lasting
-        means, variances = self._gaps(rows).under(self.account, self._deviation)[1]
+        gaps = self._gaps(rows)
+
+        def of(block: slice) -> tuple[Floats, Floats]:
+            means, variances = gaps.take(block).under(account, self._deviation)[1]
+            return means, Truncated.matching(means, variances).expected_efficiency()
+
+        means, efficiency = by_blocks(of, (2, len(gaps.errors)), self.fit.rows.n_jobs)
         return Prediction(
             lasting.residuals - self.mean,
             lasting.inefficiency + means,
-            lasting.efficiency * Truncated.matching(means, variances).expected_efficiency(),
+            lasting.efficiency * efficiency,
         )
 
     def added_to(self, lasting: Belief, rows: Rows | None) -> Belief:
         gaps = self._gaps(rows)
         count = count_for(gaps)
         accounts = [self._accounts[place] for place in equally_likely(np.ones(ACCOUNTS), count)]
-        means, variances = given_accounts(gaps, accounts, self._deviation**2, self.fit.freedom)
-        own, parts = lasting.parts.moments(), equally_likely(lasting.weights, count)[lattice(count)]
-        return Belief.matching(means + own.mean[parts], variances + own.variance[parts])
+        parts = equally_likely(lasting.weights, count)[lattice(count)]
+
+        def moments(block: slice) -> Floats:
+            own = lasting.take(block).parts.moments()
+            found = given_accounts(gaps.take(block), accounts, self._deviation**2, self.fit.freedom)
+            return found + np.array([own.mean[parts], own.variance[parts]])
+
+        return Belief.matching(
+            moments, np.full(count, 1 / count), len(gaps.errors), self.fit.rows.n_jobs
+        )

@@ -103,14 +103,13 @@ class Terms:
     def logs(self, columns: DistanceColumns) -> Floats:
         return (columns.logs - self.centres) * (columns.values > 0)
 
-    def regression(self, columns: DistanceColumns, times: Floats) -> tuple[Floats, Floats]:
-        """The response (rows,) and the regressors (count, rows)."""
+    def regression(self, columns: DistanceColumns, times: Floats) -> Floats:
+        """(1 + count, rows): the response, then the regressors."""
         logs = self.logs(columns).T
         straight, curved = (basis.T @ logs for basis in self._bases)
-        left, right = np.triu_indices(len(curved))
+        products = [each * curved[place:] for place, each in enumerate(curved)]
         shifts = [*(columns.values.T[self.has_zeros] == 0), *[times] * self.has_trend]
-        regressors = [np.ones(len(times)), straight, curved[left] * curved[right], *shifts]
-        return -self._known @ logs, np.vstack(regressors)
+        return np.vstack([-self._known @ logs, np.ones(len(times)), straight, *products, *shifts])
 
     @cached_property
     def first_order(self) -> Linear:

@@ -13,7 +13,6 @@ from scipy.special import softmax
 
 from frontrank.core.arrays import Floats
 from frontrank.frontiers.stochastic.belief import (
-    NEGLIGIBLE,
     RATIOS,
     Belief,
     equally_likely,
@@ -32,6 +31,7 @@ from frontrank.frontiers.stochastic.sfa.newton import Summit, climb
 from frontrank.frontiers.stochastic.truncated import Truncated
 
 EFFECT_SPREAD = 3.0  # beforehand, of the rate of inefficiency's law, for a deviation of context
+NEGLIGIBLE = 1e-3  # of the heaviest fit's weight
 MOST_LEVERAGE = 0.98
 # The best of n units lies about this much over n inside the frontier, which curvature misses.
 NEAREST = 2.0
@@ -102,15 +102,25 @@ def belief(
     likelihood: Likelihood, fitted: Likelihood, fits: list[Candidate], spread: float
 ) -> Belief:
     """In each row's u, be they the `fitted` rows or others. `spread` is the response's unit."""
-    laws = [_law(likelihood, fitted, fit, spread) for fit in fits]
-    return Belief.of(np.array([fit.log_weight for fit in fits]), laws)
+    is_fitted, units = likelihood is fitted, len(fitted.by_unit(fitted.times))
+    weights = softmax([fit.log_weight for fit in fits])
+    kept = np.flatnonzero(weights > NEGLIGIBLE * weights.max())
+    laws = likelihood.by_blocks(
+        lambda part, _: [
+            each for place in kept for each in _law(part, fits[place], spread, is_fitted, units)
+        ],
+        2 * len(kept),
+    )
+    return Belief(weights[kept] / weights[kept].sum(), laws[::2], laws[1::2])
 
 
-def _law(likelihood: Likelihood, fitted: Likelihood, fit: Candidate, spread: float) -> Truncated:
-    """A unit's rows count as one observation of noise / ratio − w."""
+def _law(
+    likelihood: Likelihood, fit: Candidate, spread: float, is_fitted: bool, units: int
+) -> Truncated:
+    """A unit's rows count as one observation of noise / ratio − w. The fit had so many `units`."""
     parameters, first = fit.parameters, likelihood.sharpness
     law, ratio, sharpness = likelihood.law(parameters), parameters[RATIO], parameters[first]
-    paths = np.exp(-parameters[DECAY] * likelihood.times)
+    paths = likelihood.paths(parameters)
     amounts = likelihood.by_unit(paths * paths)
     columns = likelihood.by_unit(likelihood.columns * paths) / (ratio * amounts)
     seen, noise = parameters[first:] @ columns, 1 / (ratio**2 * amounts)
@@ -119,11 +129,11 @@ def _law(likelihood: Likelihood, fitted: Likelihood, fit: Candidate, spread: flo
     change = np.column_stack([-parameters[first + 1 :] / sharpness, np.eye(len(columns) - 1)])
     unsure = change @ fit.covariance[first:, first:] @ change.T
     error = np.abs((unsure @ columns[1:] * columns[1:]).sum(axis=0))
-    if likelihood is fitted:  # take back the unit's own pull on the frontier
+    if is_fitted:  # take back the unit's own pull on the frontier
         after = given_residuals(law, seen, noise).moments()
         error /= 1 - (error * (1 - after.variance / noise) / noise).clip(0, MOST_LEVERAGE)
         seen = seen + error * (seen + after.mean) / noise
-    error += (NEAREST / len(fitted.by_unit(fitted.times))) ** 2
+    error += (NEAREST / units) ** 2
     precision, rate = map(likelihood.by_row, given_residuals(law, seen, noise + error))
 
     # An unsure decay stretches a w that is known to lie above 0.
