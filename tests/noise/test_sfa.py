@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import minimize
-from scipy.stats import norm
+from scipy.stats import combine_pvalues, norm
 
 import frontrank as fr
 from frontrank.frontiers.stochastic.averaged.sample import Units
@@ -368,6 +368,14 @@ def test_a_panel_learns_how_much_inefficiency_lasts(lasting, passing, words):
     ours, theirs = np.mean(errors, axis=0)
     assert ours < min(0.06, theirs / 2)
     assert np.mean(held) > 0.92
+
+
+def test_the_test_of_inefficiency_is_not_the_one_that_chose_the_model():
+    X, y, _ = partly_lasting(0, 0.2, 0.25)
+    found = sfa(X, y, period="year").details["tests"].set_index("hypothesis")["p_value"]
+    tests = [sfa(X, y, period="year", panel=p).details["tests"] for p in ("decay", "independent")]
+    joined = combine_pvalues([each["p_value"][0] for each in tests]).pvalue
+    assert found["no inefficiency"] == pytest.approx(joined, rel=1e-6, abs=0)
 
 
 def test_a_reference_scores_passing_inefficiency_too():

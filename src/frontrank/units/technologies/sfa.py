@@ -20,7 +20,6 @@ from frontrank.frontiers.stochastic.sfa.doubts import belief_of
 from frontrank.frontiers.stochastic.sfa.fit import Fit, Rows
 from frontrank.frontiers.stochastic.sfa.hypotheses import (
     COBB_DOUGLAS,
-    NOTHING_LASTS,
     hypothesis_tests,
     lasting_test,
 )
@@ -52,7 +51,7 @@ class SfaFrontier(StochasticFrontier):
     technology: "Sfa"
     fit: Fit
     passing: Passing | None = None  # unless all inefficiency is taken to last, or none
-    lasting: Test | None = None  # the test by which none lasts
+    lasting: Test | None = None  # the test that chose between those
 
     def estimates(self, data: Dataset, places: Ints | None) -> Estimates:
         fit, rows = self.fit, None
@@ -77,7 +76,7 @@ class SfaFrontier(StochasticFrontier):
 
     @cached_property
     def _tests(self) -> dict[str, Test]:
-        return hypothesis_tests(self.fit) | ({NOTHING_LASTS: self.lasting} if self.lasting else {})
+        return hypothesis_tests(self.fit, self.lasting)
 
     def _belief(self, rows: Rows | None) -> Belief:
         trusts_law = self.technology.inefficiency is not None
@@ -86,7 +85,7 @@ class SfaFrontier(StochasticFrontier):
 
     def report(self) -> Addition:
         found = report(self.fit, self.points, self._tests, self.passing)
-        is_forced = self.technology.could_last(self.points) and not (self.passing or self.lasting)
+        is_forced = self.technology.could_last(self.points) and not self.lasting
         return found._replace(findings=[*found.findings, *[FEW_UNITS] * is_forced])
 
     @property
@@ -225,7 +224,7 @@ class Sfa(Stochastic):
             fit = Fit.of(terms, rows, law, decays=True)
         lasting = lasting_test(fit)
         if lasting and lasting.p_value <= SIGNIFICANCE and fit.best:
-            return SfaFrontier(self, reference, fit, Passing(fit, self.inefficiency))
+            return SfaFrontier(self, reference, fit, Passing(fit, self.inefficiency), lasting)
         pooled = Fit.of(terms, rows._replace(units=None), law, decays=False)
         return SfaFrontier(self, reference, pooled, lasting=lasting)
 

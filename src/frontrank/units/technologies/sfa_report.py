@@ -236,7 +236,7 @@ def _time(
     if fit.terms.has_trend and np.isfinite(by_term.loc["trend", "estimate"]):
         moves = rate("trend", fit.terms.columns.sign, ("advances", "falls back"))
         findings.append(f"The frontier {moves}.")
-    if lasting:
+    if lasting and fit.rows.units is None:
         findings.append(
             "Each row has its own inefficiency, since a unit's gap to the frontier does not "
             f"clearly last from period to period ({chance(lasting.p_value)}). " + AS_PUBLISHED

@@ -25,9 +25,9 @@ CONSTANT_RETURNS, COBB_DOUGLAS = "constant returns to scale", "Cobb-Douglas, aga
 SAME_SLOPES, NOTHING_LASTS = "same slopes within and across units", "no lasting inefficiency"
 
 
-def hypothesis_tests(fit: Fit) -> dict[str, Test]:
-    """By hypothesis, as far as the table allows."""
-    terms, tests = fit.terms, _of_inefficiency(fit)
+def hypothesis_tests(fit: Fit, lasting: Test | None) -> dict[str, Test]:
+    """By hypothesis, as far as the table allows. `lasting` is the test that chose the model."""
+    terms, tests = fit.terms, _of_either_kind(fit, lasting) if lasting else _of_inefficiency(fit)
     if not terms.has_zeros.any():
         narrow, wide = (replace(terms, constant_returns=each) for each in (True, False))
         tests[CONSTANT_RETURNS] = f_test(_misfit(fit, narrow), _misfit(fit, wide))
@@ -66,10 +66,19 @@ def _of_inefficiency(fit: Fit) -> dict[str, Test | None]:
     lean, shift = skewness_test(wide.residuals), f_test(Misfit(residuals, fit.freedom), wide)
     if shift is None:
         return {NO_INEFFICIENCY: lean}
-    # Under noise alone the two are independent, so Fisher's rule joins them.
-    product = max(lean.p_value * shift.p_value, 1e-300)
-    both = Test("Fisher", -2 * np.log(product), product * (1 - np.log(product)))
-    return {NO_INEFFICIENCY: both, NO_CONTEXT: shift}
+    return {NO_INEFFICIENCY: _joined(lean, shift), NO_CONTEXT: shift}
+
+
+def _of_either_kind(fit: Fit, lasting: Test) -> dict[str, Test | None]:
+    """The chosen model's own test would reject twice as often as it should."""
+    lean = skewness_test(fit.columns[0])
+    return {NO_INEFFICIENCY: _joined(lean, lasting), NOTHING_LASTS: lasting}
+
+
+def _joined(lean: Test, other: Test) -> Test:
+    """Under noise alone the two are independent, so Fisher's rule joins them."""
+    product = max(lean.p_value * other.p_value, 1e-300)
+    return Test("Fisher", -2 * np.log(product), product * (1 - np.log(product)))
 
 
 def _misfit(fit: Fit, terms: Terms) -> Misfit:
