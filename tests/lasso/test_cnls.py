@@ -9,7 +9,6 @@ from scipy.optimize import brentq, linprog
 import frontrank as fr
 from frontrank.data.shapes import standardised
 from frontrank.frontiers.cnls import cuts, envelope, group, l1, model
-from frontrank.solvers import interior
 from frontrank.solvers.general import Program, solve_with_highs, solve_with_piqp
 from frontrank.variables.lasso import design
 from frontrank.variables.lasso.giants import standardised_inputs
@@ -119,6 +118,13 @@ def test_l1_with_a_few_rows_a_unit_reaches_the_optimum_over_all_rows(shape):
         fit, charges = solver.solve(strength), np.full(4, strength)
         assert_feasible_at_its_objective(fit, x, y, charges, "l1")
         assert fit.objective == pytest.approx(published_optimum(x, y, charges, "l1"), rel=1e-6)
+
+
+def test_l1_is_solved_where_hundreds_of_rows_are_tied():
+    x, y = draw("whole numbers", 800, 4, seed=5)
+    solver = l1.L1Solver(x, y, np.ones(4))
+    for strength in solver.ceiling() * np.geomspace(0.4, 1e-4, 10)[:4]:
+        assert_feasible_at_its_objective(solver.solve(strength), x, y, np.full(4, strength), "l1")
 
 
 def sized_units(n, m):
@@ -283,7 +289,7 @@ def test_envelope_solves_step_8_at_new_points_as_heights_and_caps_change(shape):
 @pytest.mark.parametrize("penalty", SOLVERS)
 def test_an_unfinished_solve_goes_to_the_general_solver_or_fails(monkeypatch, penalty):
     x, y = draw("smooth", 20, 3, seed=5)
-    monkeypatch.setattr(interior, "MOST_STEPS", 1)
+    monkeypatch.setattr(l1, "MOST_STEPS", 1)
     monkeypatch.setattr(cuts, "descend", lambda *_: 0)
     monkeypatch.setattr(group, "solve_full_program", model.solve_full_program)
     monkeypatch.setattr(l1, "solve_full_program", model.solve_full_program)

@@ -97,7 +97,7 @@ def test_leverage_is_how_far_the_fit_follows_a_unit():
 
 
 def test_a_fit_that_fails_its_check_is_never_returned(monkeypatch):
-    monkeypatch.setattr("frontrank.solvers.interior.MOST_STEPS", 3)
+    monkeypatch.setattr(least_squares, "MOST_STEPS", 3)
     with pytest.raises(fr.SolverError):
         stoned(*farms(40)[:2])
 

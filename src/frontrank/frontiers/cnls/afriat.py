@@ -6,19 +6,19 @@ import numpy as np
 from scipy import sparse
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.cnls.blocks import (
+from frontrank.frontiers.cnls.margins import (
     EXCHANGES_PER_STEP,
     PLANES,
     STRIP,
-    BlockProgram,
     in_strips,
     tightest_under,
     write_margins,
 )
-from frontrank.frontiers.cnls.inequalities import Rows
 from frontrank.frontiers.cnls.model import FEASIBILITY, afriat_factors
-from frontrank.frontiers.cnls.vectors import kernel, padded
-from frontrank.solvers.interior import Point
+from frontrank.frontiers.cnls.vectors import kernel, padded, step
+from frontrank.solvers.interior.inequalities import Rows
+from frontrank.solvers.interior.mehrotra import Point
+from frontrank.solvers.interior.program import BlockProgram
 from frontrank.solvers.simplex.basis import aligned
 
 HARMLESS = FEASIBILITY / 2
@@ -36,10 +36,19 @@ class Thrift(NamedTuple):
 
 
 class WorkingSet(NamedTuple):
+    """All but `starts` have room for every row, and the last two begin with the bounds on x."""
+
     starts: Ints  # (units + 1,): each unit's first row
-    neighbours: Ints  # (rows,), as are the other two
+    neighbours: Ints
     slacks: Floats
     prices: Floats
+
+
+class Margins(NamedTuple):
+    planes: Floats  # the first of the `afriat_factors`
+    strips: Floats  # the second, `in_strips`
+    latest: Floats  # (PLANES, units padded): of a few units' planes
+    rooms: Floats  # (units,): scratch, by how much each of a unit's rows is met
 
 
 class AfriatProgram(BlockProgram):
@@ -55,18 +64,29 @@ class AfriatProgram(BlockProgram):
         self.curvature[:n_units] = 2.0
         self._table = aligned(n_units, padded(n_inputs + 1))
         self._table[:, :n_inputs] = inputs
-        self._margins = aligned(PLANES + 1, padded(n_units, STRIP))
+        planes, points = afriat_factors(inputs, output, self.cost)
+        scratch = aligned(PLANES + 1, padded(n_units, STRIP))
+        self._margins = Margins(planes, in_strips(points), scratch[:PLANES], scratch[PLANES])
+        most = len(self.cost) + n_units**2
+        self._ones, self._rhs = np.ones(n_units**2), np.zeros(most)
+        self._spares = [
+            WorkingSet(
+                np.zeros(n_units + 1, np.int64), np.empty(most, np.int64), *np.empty((2, most))
+            )
+            for _ in range(2)
+        ]
 
     def charge(self, charges: Floats) -> None:
         self.cost[len(self._output) :].reshape(self._inputs.shape)[:] = charges
 
     def take(self, starts: Ints, neighbours: Ints) -> None:
-        ones, output = np.ones(len(neighbours)), self._output
-        self.inequalities = Rows(
-            starts, neighbours, neighbours, ones, ones, self._table, self._table
-        )
-        self.rhs = np.zeros(len(self.cost) + len(neighbours))
-        self.rhs[len(self.cost) :] = output.take(neighbours) - output.repeat(np.diff(starts))
+        self._use(starts, neighbours)
+        self.rhs[len(self.cost) :] = self._output[neighbours] - self._output.repeat(np.diff(starts))
+
+    def _use(self, starts: Ints, neighbours: Ints) -> None:
+        ones, table = self._ones, self._table
+        self.inequalities = Rows(starts, neighbours, neighbours, ones, ones, table, table)
+        self.rhs = self._rhs[: len(self.cost) + len(neighbours)]
 
     def all_prices(self, point: Point) -> Any:
         """(units, units), sparse: the price of each of the n² inequalities."""
@@ -74,47 +94,64 @@ class AfriatProgram(BlockProgram):
         return sparse.csr_array((point.prices[len(point.x) :], rows.neighbours, rows.starts), shape)
 
     def exchange(self, point: Point, thrift: Thrift) -> Point:
-        """Take in rows that have become tight, and drop those that have become idle."""
-        x, slacks, prices = point
+        """Take in rows that have become tight, and drop those that have become idle.
+
+        The call after next overwrites the new rows and point.
+        """
         if thrift.quotas.min() >= len(self._output):
             return point
-        rows, centre = self.inequalities, float(slacks @ prices) / len(slacks)
-        old = WorkingSet(rows.starts, rows.neighbours, slacks[len(x) :], prices[len(x) :])
-        most = len(slacks) + EXCHANGES_PER_STEP * len(self._output)
-        slacks, prices = np.empty((2, most))
-        slacks[: len(x)], prices[: len(x)] = point.slacks[: len(x)], point.prices[: len(x)]
-        new = WorkingSet(
-            np.zeros_like(old.starts), np.empty(most, np.int64), slacks[len(x) :], prices[len(x) :]
-        )
-        planes, points = afriat_factors(self._inputs, self._output, x)
-        _renew_rows(planes, in_strips(points), old, thrift, centre, self._margins, new)
-        self.take(new.starts, new.neighbours[: new.starts[-1]])
-        return Point(x, slacks[: len(self.rhs)], prices[: len(self.rhs)])
+        self._spares.reverse()
+        old, new = WorkingSet(*self.inequalities[:2], *point[1:]), self._spares[0]
+        _renew_rows(self._inputs, self._output, point.x, self._margins, old, thrift, new, self._rhs)
+        self._use(new.starts, new.neighbours[: new.starts[-1]])
+        return Point(point.x, new.slacks[: len(self.rhs)], new.prices[: len(self.rhs)])
+
+
+@step
+def _move_planes(inputs: Floats, output: Floats, x: Floats, planes: Floats, strips: Floats) -> None:
+    """Bring the `afriat_factors` to this x."""
+    n_units, width = inputs.shape
+    for unit in range(n_units):
+        intercept = strips[unit // STRIP, width, unit % STRIP] = output[unit] + x[unit]
+        slopes = x[n_units + unit * width :]
+        for column in range(width):
+            planes[unit, column] = slopes[column]
+            intercept -= slopes[column] * inputs[unit, column]
+        planes[unit, width + 1] = intercept
 
 
 @kernel
 def _renew_rows(
-    planes: Floats,
-    strips: Floats,
+    inputs: Floats,
+    output: Floats,
+    x: Floats,
+    all_margins: Margins,
     old: WorkingSet,
     thrift: Thrift,
-    centre: float,
-    scratch: Floats,
     new: WorkingSet,
+    rhs: Floats,
 ) -> None:
-    """`centre` is the mean of slack × price. `scratch` is (PLANES + 1, units padded)."""
-    (_, neighbours, slacks, prices), rooms = new, scratch[PLANES]
+    """Write the `new` rows and their `rhs`."""
+    planes, strips, latest, rooms = all_margins
+    _move_planes(inputs, output, x, planes, strips)
+    centre, neighbours = 0.0, new.neighbours
+    for row in range(len(old.slacks)):
+        centre += old.slacks[row] * old.prices[row] / len(old.slacks)
+    for row in range(len(x)):
+        new.slacks[row], new.prices[row] = old.slacks[row], old.prices[row]
+    old_slacks, old_prices = old.slacks[len(x) :], old.prices[len(x) :]
+    slacks, prices = new.slacks[len(x) :], new.prices[len(x) :]
     for unit in range(len(planes)):
         if unit % PLANES == 0:
-            write_margins(planes, unit, strips, scratch)
-        margins, start = scratch[unit % PLANES, : len(planes)], new.starts[unit]
+            write_margins(planes, unit, strips, latest)
+        margins, start = latest[unit % PLANES, : len(planes)], new.starts[unit]
         end, paid, margins[unit] = start, 0.0, np.inf
         for row in range(old.starts[unit], old.starts[unit + 1]):
             neighbour = neighbours[end] = old.neighbours[row]
-            slacks[end], prices[end] = old.slacks[row], old.prices[row]
+            slacks[end], prices[end] = old_slacks[row], old_prices[row]
             # A slack can be large while its row is still violated. Dropped, the row would return.
-            rooms[end - start] = min(margins[neighbour], old.slacks[row])
-            end, paid, margins[neighbour] = end + 1, paid + old.prices[row], np.inf
+            rooms[end - start] = min(margins[neighbour], old_slacks[row])
+            end, paid, margins[neighbour] = end + 1, paid + old_prices[row], np.inf
         widest = 0.0
         for row in range(start, end):
             widest = max(widest, slacks[row])
@@ -147,3 +184,5 @@ def _renew_rows(
             neighbours[end], prices[end] = entering, centre / slacks[end]
             end += 1
         new.starts[unit + 1] = end
+        for row in range(start, end):
+            rhs[len(x) + row] = output[neighbours[row]] - output[unit]

@@ -12,13 +12,17 @@ from frontrank.frontiers.cnls.model import (
     flat_pull,
     solve_full_program,
 )
-from frontrank.solvers import interior
-from frontrank.solvers.interior import Point
+from frontrank.solvers.interior.mehrotra import Point
+from frontrank.solvers.interior.program import LEAST_GAP, MOST_STEPS
 
 UNPENALISED_GAP = 1e-15
 # How far inside its bounds the last solution is moved to make a start for the next λ.
 START_MARGIN, START_PRICE = 0.03, 0.01
 BOLD_GAP = 1e-6  # Below it, bold steps would leave too few to mend what they upset.
+# Later, no row is dropped: among whole numbers, planes can swing between such rows for ever.
+DROPPING_STEPS = 15
+# Below this gap, only a violated row is taken in, since each upsets its unit's prices.
+SETTLED_GAP = 1e-5
 CARRIED = 0.7  # the share of its further rows that a unit may keep for the next λ
 MOST_PRICE = 30.0
 IDLE_SHARE, BINDING, WEAK_COUPLING = 0.015, 3.0, 0.05
@@ -64,25 +68,28 @@ class L1Solver:
         return solve_full_program(self._inputs, self._output, charges, group=False)
 
     def _follow(self, charges: Floats, thrift: Thrift, bold_gap: float) -> Fit | None:
-        program, point, best = self._program, self._start(), None
+        program, point, best, gap = self._program, self._start(), None, 1.0
         program.weakest = thrift.weakest
+        settled = thrift._replace(quotas=np.zeros(len(self._output)), idle=0.0)
         # Without a penalty, efficient units near the frontier only as the root of the gap.
         enough = RELATIVE_GAP if self._strength else UNPENALISED_GAP
-        for number in range(interior.MOST_STEPS):
-            gap = interior.relative_gap(program, point)
+        for number in range(MOST_STEPS):
             if gap < RELATIVE_GAP:
                 prices = program.all_prices(point)
                 if fit := certified_fit(
                     self._inputs, self._output, charges, False, point.x, prices
                 ):
                     best, self._x, self._prices = fit, point.x.copy(), prices.data.copy()
-                    self._rows = program.inequalities[:2]
+                    self._rows = program.inequalities.starts.copy(), prices.indices.astype(np.int64)
                     if gap < enough:
                         break
-            if number:  # At the start, the rows are those that the last solution needed.
-                point = program.exchange(point, thrift)
-            if not interior.take_step(program, point, gap > bold_gap):
+            if not gap > LEAST_GAP:
                 break
+            if number == DROPPING_STEPS:
+                thrift = thrift._replace(idle=0.0)
+            if number:  # At the start, the rows are those that the last solution needed.
+                point = program.exchange(point, thrift if gap > SETTLED_GAP else settled)
+            gap = program.take_step(point, gap > bold_gap)
         return best
 
     def _start(self) -> Point:

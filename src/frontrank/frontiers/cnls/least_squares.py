@@ -9,10 +9,11 @@ from frontrank.core.arrays import Flags, Floats, Ints
 from frontrank.core.errors import SolverError
 from frontrank.core.parallel import report_progress
 from frontrank.data.shapes import canonical_order, canonical_rows
-from frontrank.frontiers.cnls.blocks import margins_in_parts
+from frontrank.frontiers.cnls.margins import margins_in_parts
 from frontrank.frontiers.cnls.radial import Cloud, Planes, RadialProgram
-from frontrank.solvers import interior
-from frontrank.solvers.interior import Point
+from frontrank.solvers.interior.mehrotra import Point
+from frontrank.solvers.interior.program import LEAST_GAP, MOST_STEPS
+from frontrank.solvers.interior.sparse_cholesky import solve
 
 FEASIBILITY = 1e-7
 # Relative to the sum of squares: what is aimed at, and what must be met by linear and other rows.
@@ -178,14 +179,14 @@ def _follow(
     program: RadialProgram, squares: Squares, x: Floats, drag: float, is_bold: bool
 ) -> tuple[Point | None, Floats]:
     """The best point that passes the check, if any; and the last x."""
-    n_units, best, patience = program.n_units, None, POLISHING_STEPS
+    n_units, best, patience, left = program.n_units, None, POLISHING_STEPS, 1.0
     program.write_rows(x)
     slacks = np.maximum(program.rows(x) - program.rhs, 0.0) + START_MARGIN
     slacks[: len(x)] = x
     point = Point(x, slacks, 0.3 * START_MARGIN**2 / np.maximum(slacks, START_MARGIN))
     squares.write(program, x[:n_units])
     least = LINEAR_GAP if program.cloud.is_linear else TANGENT_GAP
-    for step in range(interior.MOST_STEPS):
+    for step in range(MOST_STEPS):
         report_progress(LABEL, step % USUAL_STEPS, USUAL_STEPS)
         size = squares.write(program, x[:n_units]) + n_units * ABSOLUTE_GAP / LINEAR_GAP
         complementarity = float(slacks @ point.prices) / size
@@ -203,12 +204,11 @@ def _follow(
                 slacks[is_binding] *= 100
                 point.prices[~is_binding] *= 100
         patience -= best is not None
-        if least < TIGHT_GAP or not patience:
+        if least < TIGHT_GAP or not patience or not left > LEAST_GAP:
             break
         program.exchange(point)
         program.weakest = WEAK_COUPLING * program.curvature[:n_units].min()
-        if not interior.take_step(program, point, is_bold and complementarity > BOLD_GAP):
-            break
+        left = program.take_step(point, is_bold and complementarity > BOLD_GAP)
     report_progress(LABEL, USUAL_STEPS, USUAL_STEPS)
     if best is None:
         return None, x
@@ -242,10 +242,11 @@ def _sensitivity(program: RadialProgram, squares: Squares, point: Point) -> tupl
     slopes = squares.slopes(levels)
     program.curvature[: len(levels)] = 2 * np.bincount(squares.twins, slopes**2)
     program.curvature[len(levels) :] = program.weakest = 0.0
-    program.factorise(np.clip(point.prices / point.slacks, 1 / SETTLED, SETTLED))
+    scaling = np.clip(point.prices / point.slacks, 1 / SETTLED, SETTLED)
+    program.take_step(Point(point.x.copy(), np.ones(len(scaling)), scaling), False)  # for `schur`
     followed, pulls = program.joint.copy(), np.sqrt(2) * slopes
     for each in followed:
-        program.schur.solve(each)
+        solve(program.schur, each)
     unsure = np.eye(len(controls)) + followed @ program.joint.T
     leverages = pulls**2 * program.schur.inverse_diagonal()[squares.twins]
     leverages += (controls * (unsure @ controls - 2 * pulls * followed[:, squares.twins])).sum(

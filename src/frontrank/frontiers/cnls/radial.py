@@ -15,15 +15,15 @@ from typing import NamedTuple
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.cnls.blocks import (
+from frontrank.frontiers.cnls.margins import (
     EXCHANGES_PER_STEP,
-    BlockProgram,
     margins_in_parts,
     tightest_under,
 )
-from frontrank.frontiers.cnls.inequalities import Rows
 from frontrank.frontiers.cnls.vectors import kernel, padded
-from frontrank.solvers.interior import Point
+from frontrank.solvers.interior.inequalities import Rows
+from frontrank.solvers.interior.mehrotra import Point
+from frontrank.solvers.interior.program import BlockProgram
 from frontrank.solvers.simplex.basis import aligned
 
 VIOLATION = 1e-9

@@ -8,12 +8,12 @@ throughout are never touched.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy import uint64 as index  # Unsigned, which spares numba's test for an index from the end.
 from scipy.linalg.lapack import dtrtri
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.solvers.cholesky import extend, kernel
-from frontrank.solvers.ordering import BITS, Graph, lowest_bit, order_by_degree, step
+from frontrank.solvers.cholesky import extend
+from frontrank.solvers.interior.compiling import index, kernel, stage, step
+from frontrank.solvers.interior.ordering import BITS, Graph, lowest_bit, order_by_degree
 from frontrank.solvers.simplex.basis import LINE, aligned
 from frontrank.solvers.simplex.lanes import load, store, total
 
@@ -29,79 +29,58 @@ class Cells(NamedTuple):
     rows: Ints
 
 
-class Tiles(NamedTuple):
-    """`size` is the number of nodes, padded to whole strips."""
+class Factor(NamedTuple):
+    """After the sparse nodes come those of a border. `size` counts both, padded to whole strips."""
 
-    values: Floats
+    cells: Cells
+    graph: Graph
     order: Ints  # (size,): the node at each place
     by_tile: Ints  # (size / TILE, words): the earlier rows that reach these columns, as bits
     by_strip: Ints  # (size / STRIP, words)
-    corners: Floats  # (size / TILE, TILE, TILE): the factor's diagonal blocks, as in `cholesky`
+    corners: Floats  # (size / TILE, TILE, TILE): the diagonal blocks, as in `cholesky`
     line: Floats  # (size,): scratch
 
-
-class SparseCholesky:
-    """After the sparse nodes come those of a `border`, which may touch every other."""
-
-    def __init__(self, n_sparse: int, border: int) -> None:
-        self.n_nodes = n_sparse + border
-        size = self.n_nodes + -self.n_nodes % STRIP
-        words, order = -(-size // BITS), np.arange(size)
-        self._sets = np.empty((2, n_sparse + 1, words), np.int64)
-        (earlier, touching), (left, clique) = self._sets[:, :-1], self._sets[:, -1]
-        keys = np.empty(n_sparse, np.int64)
-        self._graph = Graph(order[:n_sparse], earlier, touching, left, clique, keys)
-        self._tiles = Tiles(
-            aligned(size * (size + STRIP) // 2),
+    @classmethod
+    def of(cls, n_sparse: int, border: int) -> "Factor":
+        size = n_sparse + border + -(n_sparse + border) % STRIP
+        order, keys = np.arange(size), np.empty(n_sparse, np.int64)
+        earlier, touching, (left, clique), by_tile, by_strip = (
+            np.empty((count, -(-size // BITS)), np.int64)
+            for count in (n_sparse, n_sparse, 2, size // TILE, size // STRIP)
+        )
+        return cls(
+            Cells(aligned(size * (size + STRIP) // 2), *np.empty((2, n_sparse + border), np.int64)),
+            Graph(order[:n_sparse], earlier, touching, left, clique, keys),
             order,
-            np.empty((size // TILE, words), np.int64),
-            np.empty((size // STRIP, words), np.int64),
+            by_tile,
+            by_strip,
             np.empty((size // TILE, TILE, TILE)),
             aligned(size),
         )
-        self.cells = Cells(self._tiles.values, *np.empty((2, self.n_nodes), np.int64))
-
-    def lay_out(self, firsts: Ints, members: Ints) -> None:
-        """Start from zeros, for blocks on the nodes `members[firsts[i] : firsts[i + 1]]`."""
-        self._sets.fill(0)
-        sparse = order_by_degree(firsts, members, self._graph)
-        _clear(self._graph.earlier, sparse, self._tiles, self.cells)
-
-    def places(self, nodes: Ints | int, others: Ints | int) -> Ints:
-        """In `cells.values`."""
-        _, columns, rows = self.cells
-        return np.maximum(columns[nodes], columns[others]) + np.minimum(rows[nodes], rows[others])
-
-    def factorise(self) -> None:
-        _factorise(self._tiles)
-
-    def solve(self, vector: Floats) -> None:
-        """Overwrite `vector` (sparse nodes,) with the solution; the border's side is 0."""
-        _substitute(self._tiles, vector)
 
     def inverse_diagonal(self) -> Floats:
-        """(sparse nodes,)"""
-        values, order, _, by_strip, corners, _ = self._tiles
-        upper = np.zeros((len(order), len(order)))
-        for strip, bits in enumerate(by_strip):
+        """Of the inverse matrix, at the sparse nodes."""
+        upper = np.zeros((len(self.order),) * 2)
+        for strip, words in enumerate(self.by_strip):
             first, end = STRIP * strip, STRIP * (strip + 1)
-            rows = values[_start(strip, 0) : _start(strip, end)].reshape(end, STRIP)
-            filled = np.flatnonzero(
-                np.unpackbits(bits.view(np.uint8), count=first, bitorder="little")
-            )
-            upper[filled, first:end], upper[first:end, first:end] = (
-                rows[filled],
-                np.triu(rows[first:]),
-            )
-        np.fill_diagonal(upper, 1 / corners.diagonal(axis1=1, axis2=2).ravel())
+            rows = self.cells.values[_start(strip, 0) : _start(strip, end)].reshape(end, STRIP)
+            filled = np.unpackbits(words.view(np.uint8), bitorder="little")[:first].nonzero()[0]
+            upper[filled, first:end] = rows[filled]
+            upper[first:end, first:end] = np.triu(rows[first:])
+        np.fill_diagonal(upper, 1 / self.corners.diagonal(axis1=1, axis2=2).ravel())
         inverse = dtrtri(upper.T, lower=True, overwrite_c=True)[0]
-        return np.einsum("ij,ij->j", inverse, inverse)[self._graph.order.argsort()]
+        return np.einsum("ij,ij->j", inverse, inverse)[self.graph.order.argsort()]
 
 
-@kernel
-def _clear(earlier: Ints, sparse: int, tiles: Tiles, cells: Cells) -> None:
-    """Find the tiles that will be filled, and write zeros there; the padding gets ones."""
-    values, order, by_tile, by_strip, _, _ = tiles
+@step
+def lay_out(firsts: Ints, members: Ints, border: Floats, factor: Factor) -> None:
+    """Make room for blocks on the nodes `members[firsts[i] : firsts[i + 1]]`, and fill it with 0.
+
+    `border` is (its nodes, sparse nodes), and has the identity in its corner. The sparse nodes are
+    then solved for their matrix less borderᵀ·border, which would be dense.
+    """
+    cells, graph, order, by_tile, by_strip, _, _ = factor
+    sparse, earlier, values = order_by_degree(firsts, members, graph), graph.earlier, cells.values
     for place in range(len(order)):
         tile, strip, node = place // TILE, place // STRIP, order[place]
         first = 0 if len(earlier) <= node < len(cells.rows) else sparse
@@ -113,31 +92,34 @@ def _clear(earlier: Ints, sparse: int, tiles: Tiles, cells: Cells) -> None:
             cells.columns[node], cells.rows[node] = _start(strip, 0) + place % STRIP, STRIP * place
     for strip in range(len(by_strip)):
         for row in range(0, STRIP * (strip + 1), TILE):
-            if _is_filled(tiles, strip, row):
+            if _is_filled(factor, strip, row):
                 for cell in range(TILE * STRIP):
                     values[index(_start(strip, row) + cell)] = 0.0
-    for place in range(len(cells.rows), len(order)):
+    for row in range(len(border)):
+        for node in range(len(earlier)):
+            values[cells.columns[len(earlier) + row] + cells.rows[node]] = border[row, node]
+    for place in range(len(earlier), len(order)):
         values[_start(place // STRIP, place) + place % STRIP] = 1.0
 
 
-@kernel
-def _factorise(tiles: Tiles) -> None:
-    for top in range(0, len(tiles.by_strip), BAND):
-        _factorise_band(tiles, top)
+@stage
+def factorise(factor: Factor) -> None:
+    for top in range(0, len(factor.by_strip), BAND):
+        _factorise_band(factor, top)
 
 
 @step
-def _factorise_band(tiles: Tiles, top: int) -> None:
-    values = tiles.values
-    for strip in range(top, len(tiles.by_strip)):
+def _factorise_band(factor: Factor, top: int) -> None:
+    values = factor.cells.values
+    for strip in range(top, len(factor.by_strip)):
         for row in range(STRIP * top, STRIP * min(top + BAND, strip + 1), TILE):
-            if not _is_filled(tiles, strip, row):
+            if not _is_filled(factor, strip, row):
                 continue
             at, own = _start(strip, row), _start(row // STRIP, 0) + row % STRIP
             a, b = _row(values, at), _row(values, at + STRIP)
             c, d = _row(values, at + 2 * STRIP), _row(values, at + 3 * STRIP)
             for word in range((row + BITS - 1) >> 6):
-                bits = tiles.by_tile[index(row >> 2), word] & tiles.by_strip[index(strip), word]
+                bits = factor.by_tile[index(row >> 2), word] & factor.by_strip[index(strip), word]
                 bits &= _before(row, word)
                 shares, rows = own + STRIP * BITS * word, _start(strip, BITS * word)
                 while bits:
@@ -147,7 +129,7 @@ def _factorise_band(tiles: Tiles, top: int) -> None:
                     b = _less(b, taken, values[index(share + 1)])
                     c = _less(c, taken, values[index(share + 2)])
                     d = _less(d, taken, values[index(share + 3)])
-            corner = tiles.corners[row // TILE]
+            corner = factor.corners[row // TILE]
             if row // STRIP == strip:
                 for each in range(TILE):
                     corner[each, each] = abs(values[at + row % STRIP + each * (STRIP + 1)])
@@ -169,8 +151,9 @@ def _factorise_band(tiles: Tiles, top: int) -> None:
 
 
 @kernel
-def _substitute(tiles: Tiles, vector: Floats) -> None:
-    values, order, _, by_strip, corners, line = tiles
+def solve(factor: Factor, vector: Floats) -> None:
+    """Overwrite `vector` (sparse nodes,) with the solution."""
+    (values, _, _), _, order, _, by_strip, corners, line = factor
     for place in range(len(order)):
         line[place] = vector[order[place]] if place < len(vector) else 0.0
     for strip in range(len(by_strip)):
@@ -218,8 +201,8 @@ def _before(place: int, word: int) -> int:
 
 
 @step
-def _is_filled(tiles: Tiles, strip: int, row: int) -> bool:
-    bits = tiles.by_strip[index(strip), index(row >> 6)] >> (row & 63)
+def _is_filled(factor: Factor, strip: int, row: int) -> bool:
+    bits = factor.by_strip[index(strip), index(row >> 6)] >> (row & 63)
     return row >= STRIP * strip or bits & (1 << TILE) - 1 != 0
 
 

@@ -7,20 +7,14 @@ from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba import types
-from numba.extending import register_jitable
-from numpy import uint64 as index  # Unsigned, which spares numba's test for an index from the end.
 
 from frontrank.core.arrays import Ints
-from frontrank.solvers.cholesky import kernel
+from frontrank.solvers.interior.compiling import index, stage, step
 from frontrank.solvers.simplex.lanes import instruction
 
 BITS = 64
 DENSE = 0.6  # Once every node touches this share of the others, the rest count as dense.
 DONE = 1 << 62
-
-step = register_jitable(
-    error_model="numpy", forceinline=True, fastmath={"reassoc", "contract"}, _nrt=False
-)
 
 
 class Graph(NamedTuple):
@@ -42,7 +36,7 @@ def _count_bits(builder: Any, word: Any) -> Any:
     return builder.ctpop(word)
 
 
-@kernel
+@stage
 def order_by_degree(firsts: Ints, members: Ints, graph: Graph) -> int:
     """Return the place from which the factor is dense.
 
@@ -52,6 +46,9 @@ def order_by_degree(firsts: Ints, members: Ints, graph: Graph) -> int:
     n_nodes, n_words = touching.shape
     for word in range(n_words):
         left[word], clique[word] = -1, 0
+    for node in range(n_nodes):
+        for word in range(n_words):
+            earlier[node, word] = touching[node, word] = 0
     for block in range(len(firsts) - 1):
         nodes = members[firsts[block] : firsts[block + 1]]
         for node in nodes:

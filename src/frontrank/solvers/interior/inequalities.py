@@ -3,15 +3,13 @@
 With w slopes a unit, and w + 1 padded to p:
 
     x, combined   (units + units·w,)      the levels, then each unit's slopes
-    prices        (rows,)                 without the bounds on x
+    prices        (rows,)                 the bounds on x, then the inequalities
 """
 
 from typing import Any, NamedTuple
 
-from numpy import uint64 as index  # Unsigned, which spares numba's test for an index from the end.
-
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.cnls.vectors import kernel, step
+from frontrank.solvers.interior.compiling import index, kernel, step
 from frontrank.solvers.simplex.basis import LINE
 from frontrank.solvers.simplex.lanes import lanes, load, store, total
 
@@ -46,10 +44,11 @@ def fill_rows(rows: Rows, x: Floats, slopes: Floats, result: Floats) -> None:
 
 
 @kernel
-def add_transposed(rows: Rows, prices: Floats, slopes: Floats, combined: Floats) -> None:
-    """Add Gᵀ·prices to `combined`. `slopes` (p,) is scratch."""
+def fill_transposed(rows: Rows, prices: Floats, slopes: Floats, combined: Floats) -> None:
+    """Gᵀ·prices. `slopes` (p,) is scratch."""
     n_units = len(rows.origins)
-    width = len(combined) // n_units - 1
+    _copy(prices, combined, len(combined))
+    width, prices = len(combined) // n_units - 1, prices[len(combined) :]
     for unit in range(n_units):
         for start in range(0, width, LINE):
             sums = lanes(0.0)

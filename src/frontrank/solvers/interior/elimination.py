@@ -13,49 +13,62 @@ level, and each coupled neighbour's. Blocks are too small to fill vector instruc
 from math import sqrt
 from typing import Any, NamedTuple
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core.cgutils import get_or_insert_function
-from numpy import uint64 as index  # Unsigned, which spares numba's test for an index from the end.
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.cnls.inequalities import Rows, offsets, rows_of
-from frontrank.frontiers.cnls.vectors import kernel, step
-from frontrank.solvers.simplex.basis import LINE
+from frontrank.solvers.interior.compiling import index, stage, step
+from frontrank.solvers.interior.inequalities import Rows, offsets, rows_of
+from frontrank.solvers.interior.sparse_cholesky import Cells
+from frontrank.solvers.simplex.basis import LINE, aligned
 from frontrank.solvers.simplex.lanes import instruction, lanes, load, store
-from frontrank.solvers.sparse_cholesky import Cells
 
 SPAN = 4  # entries of a row that are summed side by side
 
 
-class Coupling(NamedTuple):
-    firsts: Ints  # (units + 1,): in `members`
-    members: Ints  # (up to units + rows,)
-    sequence: Ints  # (rows,): each unit's rows, the coupled ones first
-    sizes: Ints  # (units,): sorted by these, a batch's units are much alike
-
-
-class Batches(NamedTuple):
-    """Each batch's upper triangle.
+class Blocks(NamedTuple):
+    """`factors` has each batch's upper triangle, as (columns, columns + SPAN − 1, LINE).
 
     The slopes' rows are its Cholesky factor, with reciprocals on the diagonal. The members' rows
     are what is left for the Schur complement.
     """
 
+    firsts: Ints  # (units + 1,): in `members`
+    members: Ints  # (up to units + rows,)
+    sequence: Ints  # (rows,): each unit's rows, the coupled ones first
     units: Ints  # (units,): batch by batch
     n_members: Ints  # (batches,): the most of any of its units
     starts: Ints  # (batches,): in `factors`
-    factors: Floats  # one after another, each (w + members, w + members + SPAN − 1, LINE)
+    factors: Floats
+    sorting: Ints  # scratch, as is `line`
+    line: Floats
+
+    @classmethod
+    def of(cls, n_units: int, width: int, most_rows: int) -> "Blocks":
+        most, batches = n_units * (most_rows + 2), -(-n_units // LINE)
+        return cls(
+            firsts=np.zeros(n_units + 1, np.int64),
+            members=np.empty(most, np.int64),
+            sequence=np.empty(most, np.int64),
+            units=np.arange(n_units),
+            n_members=np.empty(batches, np.int64),
+            starts=np.empty(batches, np.int64),
+            factors=aligned(1),
+            sorting=np.empty(n_units + most_rows + 3, np.int64),
+            line=aligned((most_rows + 2) * (width + 1 + LINE) * LINE),
+        )
 
 
-@kernel
-def couple(rows: Rows, scaling: Floats, weakest: float, coupling: Coupling) -> None:
+@stage
+def couple(rows: Rows, scaling: Floats, weakest: float, blocks: Blocks) -> None:
     """A row whose scaling is at most `weakest` takes its neighbour's level for fixed.
 
     That hardly changes the direction, and leaves the Schur complement sparser.
     """
-    firsts, members, sequence, sizes = coupling
-    for unit in range(len(sizes)):
+    firsts, members, sequence = blocks.firsts, blocks.members, blocks.sequence
+    for unit in range(len(blocks.units)):
         count, front, back = firsts[unit] + 1, rows.starts[unit], rows.starts[unit + 1] - 1
         members[count - 1] = unit
         for row in rows_of(rows, unit):
@@ -64,25 +77,49 @@ def couple(rows: Rows, scaling: Floats, weakest: float, coupling: Coupling) -> N
             sequence[index(front)] = sequence[index(back)] = row
             count, front, back = count + is_coupled, front + is_coupled, back - (not is_coupled)
         firsts[unit + 1] = count
-        sizes[unit] = (count - firsts[unit]) << 16 | rows.starts[unit + 1] - rows.starts[unit]
 
 
-@kernel
-def eliminate(
-    rows: Rows,
-    diagonal: Floats,
-    scaling: Floats,
-    coupling: Coupling,
-    batches: Batches,
-    scratch: Floats,
-) -> None:
-    """Factorise each block. `scratch` has p + 1 lines for each row of a unit, and more."""
+@stage
+def form_batches(row_starts: Ints, width: int, blocks: Blocks) -> int:
+    """Put like units together, and return the floats that their factors need."""
+    units, by_rows = blocks.units, blocks.sorting[: len(blocks.units)]
+    for unit in range(len(units)):
+        units[unit] = unit
+    _sort_by_length(row_starts, units, by_rows, blocks.sorting[len(units) :])
+    _sort_by_length(blocks.firsts, by_rows, units, blocks.sorting[len(units) :])
+    room = 0
+    for batch in range(len(blocks.starts)):
+        largest = units[min((batch + 1) * LINE, len(units)) - 1]
+        blocks.starts[batch], blocks.n_members[batch] = room, _members(blocks, largest)[1]
+        _, _, end, length = _batch(blocks, batch, width)
+        room += end * length
+    return room
+
+
+@stage
+def _sort_by_length(starts: Ints, units: Ints, result: Ints, places: Ints) -> None:
+    """A counting sort, which keeps the order of equals."""
+    for length in range(len(places)):
+        places[length] = 0
+    for unit in units:
+        places[starts[unit + 1] - starts[unit] + 1] += 1
+    for length in range(1, len(places)):
+        places[length] += places[length - 1]
+    for unit in units:
+        length = starts[unit + 1] - starts[unit]
+        result[places[length]] = unit
+        places[length] += 1
+
+
+@stage
+def eliminate(rows: Rows, diagonal: Floats, scaling: Floats, blocks: Blocks) -> None:
+    """Factorise each block. `diagonal` is the system without the inequalities."""
     n_units, size = rows.origins.shape
     width = len(diagonal) // n_units - 1
-    for batch in range(len(batches.starts)):
-        units, factor, end, length = _batch(batches, batch, width)
-        shares, scaled = scratch[: (end - width) * LINE], scratch[(end - width) * LINE :]
-        n_rows = _gather_rows(rows, scaling, coupling, units, width, shares, scaled)
+    for batch in range(len(blocks.starts)):
+        units, factor, end, length = _batch(blocks, batch, width)
+        shares, scaled = blocks.line[: (end - width) * LINE], blocks.line[(end - width) * LINE :]
+        n_rows = _gather_rows(rows, scaling, blocks, units, width, shares, scaled)
         for row in range(width + 1):
             for column in range(row, width + 1, SPAN):
                 sums = _products(scaled, size * LINE, n_rows, row, column)
@@ -116,13 +153,13 @@ def eliminate(
                     store(factor, place, load(factor, place) * reciprocal)
 
 
-@kernel
-def add_rests(coupling: Coupling, batches: Batches, width: int, schur: Cells) -> None:
+@stage
+def add_rests(blocks: Blocks, width: int, schur: Cells) -> None:
     """Add what is left of each block to the Schur complement."""
-    for batch in range(len(batches.starts) - 1, -1, -1):  # The last are still in the cache.
-        units, factor, _, length = _batch(batches, batch, width)
+    for batch in range(len(blocks.starts) - 1, -1, -1):  # The last are still in the cache.
+        units, factor, _, length = _batch(blocks, batch, width)
         for lane, unit in enumerate(units):
-            members, count = _members(coupling, unit)
+            members, count = _members(blocks, unit)
             for row in range(count):
                 own, at = index(members[row]), (width + row) * length + width * LINE + lane
                 own_column, own_row = schur.columns[own], schur.rows[own]
@@ -132,13 +169,13 @@ def add_rests(coupling: Coupling, batches: Batches, width: int, schur: Cells) ->
                     schur.values[index(cell)] += factor[index(at + column * LINE)]
 
 
-@kernel
-def reduce_rhs(coupling: Coupling, batches: Batches, line: Floats, vector: Floats) -> None:
+@stage
+def reduce_rhs(blocks: Blocks, vector: Floats) -> None:
     """Forward substitution in each block, which leaves the levels the Schur complement's side."""
-    n_units = len(batches.units)
+    n_units, line = len(blocks.units), blocks.line
     width = len(vector) // n_units - 1
-    for batch in range(len(batches.starts)):
-        units, factor, end, length = _batch(batches, batch, width)
+    for batch in range(len(blocks.starts)):
+        units, factor, end, length = _batch(blocks, batch, width)
         _read_slopes(vector[n_units:], units, width, end, line)
         for row in range(width):
             solved = load(line, row * LINE) * load(factor, row * (length + LINE))
@@ -147,20 +184,20 @@ def reduce_rhs(coupling: Coupling, batches: Batches, line: Floats, vector: Float
                 store(line, at, load(line, at) - load(factor, row * length + at) * solved)
         _write_slopes(line, units, width, vector[n_units:])
         for lane, unit in enumerate(units):
-            for column, member in enumerate(_members(coupling, unit)[0]):
+            for column, member in enumerate(_members(blocks, unit)[0]):
                 vector[index(member)] += line[index((width + column) * LINE + lane)]
 
 
-@kernel
-def recover(coupling: Coupling, batches: Batches, line: Floats, vector: Floats) -> None:
+@stage
+def recover(blocks: Blocks, vector: Floats) -> None:
     """Back substitution in each block, from the solved levels."""
-    n_units = len(batches.units)
+    n_units, line = len(blocks.units), blocks.line
     width = len(vector) // n_units - 1
-    for batch in range(len(batches.starts) - 1, -1, -1):  # The last are still in the cache.
-        units, factor, end, length = _batch(batches, batch, width)
+    for batch in range(len(blocks.starts) - 1, -1, -1):  # The last are still in the cache.
+        units, factor, end, length = _batch(blocks, batch, width)
         _read_slopes(vector[n_units:], units, width, end, line)
         for lane, unit in enumerate(units):
-            for column, member in enumerate(_members(coupling, unit)[0]):
+            for column, member in enumerate(_members(blocks, unit)[0]):
                 line[index((width + column) * LINE + lane)] = vector[index(member)]
         for row in range(width - 1, -1, -1):
             rest = load(line, row * LINE)
@@ -171,15 +208,15 @@ def recover(coupling: Coupling, batches: Batches, line: Floats, vector: Floats) 
 
 
 @step
-def _batch(batches: Batches, batch: int, width: int) -> tuple[Ints, Floats, int, int]:
+def _batch(blocks: Blocks, batch: int, width: int) -> tuple[Ints, Floats, int, int]:
     """Its units, its factor, its number of columns, and the floats in a row of the factor."""
-    end, units = width + batches.n_members[batch], batches.units[batch * LINE :][:LINE]
-    return units, batches.factors[batches.starts[batch] :], end, (end + SPAN - 1) * LINE
+    end, units = width + blocks.n_members[batch], blocks.units[batch * LINE :][:LINE]
+    return units, blocks.factors[blocks.starts[batch] :], end, (end + SPAN - 1) * LINE
 
 
 @step
-def _members(coupling: Coupling, unit: int) -> tuple[Ints, int]:
-    members = coupling.members[coupling.firsts[unit] : coupling.firsts[unit + 1]]
+def _members(blocks: Blocks, unit: int) -> tuple[Ints, int]:
+    members = blocks.members[blocks.firsts[unit] : blocks.firsts[unit + 1]]
     return members, len(members)
 
 
@@ -187,7 +224,7 @@ def _members(coupling: Coupling, unit: int) -> tuple[Ints, int]:
 def _gather_rows(
     rows: Rows,
     scaling: Floats,
-    coupling: Coupling,
+    blocks: Blocks,
     units: Ints,
     width: int,
     shares: Floats,
@@ -203,10 +240,10 @@ def _gather_rows(
         n_rows = max(n_rows, rows.starts[unit + 1] - rows.starts[unit])
     for lane in range(LINE):
         unit = units[min(lane, len(units) - 1)]
-        first, n_members = rows.starts[unit], _members(coupling, unit)[1]
+        first, n_members = rows.starts[unit], _members(blocks, unit)[1]
         count = (rows.starts[unit + 1] - first) * (lane < len(units))
         for each in range(n_rows):
-            row = coupling.sequence[index(first + each)] if each < count else 0
+            row = blocks.sequence[index(first + each)] if each < count else 0
             root = sqrt(scaling[index(row)]) if each < count else 0.0
             for start in range(0, size, LINE):
                 place = (each * size + start + lane) * LINE
