@@ -107,7 +107,7 @@ class Fit:
         start = -np.linalg.solve(products[1:, 1:], products[0, 1:]).astype(float)
         residuals = rows.columns.sign * (table[0] - start @ basis.rotation @ table[1:])
         if simpler:
-            residuals = simpler.with_swings(residuals, None)
+            residuals = simpler._with_swings(residuals, None)
         spread = max(float(residuals.std()), 1e-300)
         columns[0] = residuals / spread
         return cls(terms, rows, inefficiency, decays, basis, start, spread, columns, simpler)
@@ -135,7 +135,7 @@ class Fit:
                 table[0] - self.start @ self.basis.rotation @ table[1:]
             )
             if self.simpler:
-                residuals = self.simpler.with_swings(residuals, rows)
+                residuals = self.simpler._with_swings(residuals, rows)
             columns = rows.rotated(rows.steadied(table), self.basis)
             columns[0] = residuals / self.spread
         origins, scales = self.context_scales
@@ -143,7 +143,7 @@ class Fit:
         times = (rows.times - self.rows.times.mean()) * self.decays
         return Likelihood(columns, context, times, rows.units, rows.n_jobs)
 
-    def with_swings(self, residuals: Floats, rows: Rows | None) -> Floats:
+    def _with_swings(self, residuals: Floats, rows: Rows | None) -> Floats:
         """Another frontier's residuals, with our swings in place of theirs if those place neither.
 
         A few units' means cannot tell a richer form what swings do.

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from frontrank.core.arrays import Floats
+from frontrank.frontiers.stochastic.averaged.sample import Units
 from frontrank.frontiers.stochastic.regression import (
     Misfit,
     Test,
@@ -82,12 +83,14 @@ def _joined(lean: Test, other: Test) -> Test:
 
 
 def _misfit(fit: Fit, terms: Terms) -> Misfit:
+    if fit.rows.steady is not None:  # Only the units' means tell of the slopes.
+        means = Units(fit.rows.steady).means(fit.rows.regression(terms).T).T
+        return least_squares(means[0], means[1:])
     for known in filter(None, (fit, fit.translog)) if fit.search.is_plain else ():
         is_same = (known.terms.is_curved == terms.is_curved).all()
         if is_same and known.terms.constant_returns == terms.constant_returns:
             return Misfit(known.spread * known.columns[0], known.freedom)
-    both = fit.rows.steadied(fit.rows.regression(terms))
-    both[0] = fit.with_swings(both[0], None)
+    both = fit.rows.regression(terms)
     if len(context := fit.search.likelihood.context):
         both = np.vstack([both, context])
     both = _whitened(fit, both)
