@@ -7,6 +7,7 @@ import pytest
 
 import frontrank as fr
 from frontrank.core import parallel
+from frontrank.core.caching import cached_property
 from frontrank.core.parallel import report_progress, run_tasks, watching
 
 PATIENCE = 30  # seconds, after which a test that would hang fails
@@ -31,6 +32,20 @@ def test_a_task_that_waits_for_its_own_tasks_lends_them_its_core():
     both = threading.Barrier(2, timeout=PATIENCE)
     found = run_tasks(lambda count: run_tasks(lambda _: both.wait(), range(count), 2), [0, 2], 2)
     assert sorted(found[1]) == [0, 1]
+
+
+def test_threads_neither_wait_for_a_cached_property_nor_get_different_objects():
+    everyone = threading.Barrier(3, timeout=PATIENCE)
+
+    class Fit:
+        @cached_property
+        def best(self):
+            return [everyone.wait()]
+
+    shared, other = Fit(), Fit()
+    first, second, third = run_tasks(lambda fit: fit.best, [shared, shared, other], 3)
+    assert first is second is shared.best
+    assert third is other.best is not first
 
 
 def test_only_the_earliest_unfinished_task_is_heard():

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -14,6 +13,7 @@ from frontrank.analysis.change import change_over_time, growth_by_row
 from frontrank.analysis.options import AnalysisOptions
 from frontrank.analysis.rankings import inputs_ranked, outputs_ranked
 from frontrank.analysis.side_by_side import side_by_side, side_by_side_charts, side_by_side_method
+from frontrank.core.caching import cached_property
 from frontrank.core.errors import DataError, require_count
 from frontrank.core.messages import listing
 from frontrank.core.parallel import run_steps

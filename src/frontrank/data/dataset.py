@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from frontrank.core.arrays import Flags, Floats, Ints
+from frontrank.core.caching import cached_property
 from frontrank.core.messages import listing
 from frontrank.data.shapes import canonical_rows, standardised
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 from dtaidistance import dtw
@@ -11,6 +11,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
 from frontrank.core.arrays import Floats, Ints, Singles
+from frontrank.core.caching import cached_property
 from frontrank.core.ranks import competition_ranks
 from frontrank.forecast.resnet import embed, load_resnet
 from frontrank.forecast.windows import Training

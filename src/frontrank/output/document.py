@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import pandas as pd
 
+from frontrank.core.caching import cached_property
 from frontrank.core.errors import DataError
 from frontrank.core.messages import Aside, Caution, Speller, spelt
 from frontrank.data.dataset import Dataset

@@ -4,13 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.core.caching import cached_property
 from frontrank.core.messages import Caution, listing
 from frontrank.data.dataset import Dataset
 from frontrank.data.reading.cells import cell_text

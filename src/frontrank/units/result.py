@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import pandas as pd
 
+from frontrank.core.caching import cached_property
 from frontrank.data.dataset import Dataset
 from frontrank.output.document import Chart, Section, Table
 from frontrank.result import Result

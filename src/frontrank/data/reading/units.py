@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from frontrank.core.arrays import Ints
+from frontrank.core.caching import cached_property
 from frontrank.core.errors import DataError
 from frontrank.core.messages import Message, listing, phrase
 from frontrank.data.panels import Crossing, is_called_time, spells_time

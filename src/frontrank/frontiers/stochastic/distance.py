@@ -5,13 +5,13 @@ With prices, those give way to their value, cost or revenue.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from frontrank.core.arrays import Flags, Floats, Ints
+from frontrank.core.caching import cached_property
 from frontrank.core.errors import DataError
 from frontrank.data.dataset import Dataset
 

@@ -1,12 +1,12 @@
 """StoNED: convex least squares through the middle of the units, then a split of its residuals."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from frontrank.core.arrays import Flags, Floats, Ints
+from frontrank.core.caching import cached_property
 from frontrank.frontiers.cnls.least_squares import Surface, fit_cnls
 from frontrank.frontiers.hulls.engine import project, solve
 from frontrank.frontiers.hulls.program import Hull, Rays

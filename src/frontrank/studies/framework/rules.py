@@ -5,13 +5,13 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from snakemake.io import ancient, report
 from snakemake.logging import logger
 
+from frontrank.core.caching import cached_property
 from frontrank.core.errors import DataError
 from frontrank.studies.framework.manifest import remove_outdated
 from frontrank.studies.framework.sources import CHECKOUT

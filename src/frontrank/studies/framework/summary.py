@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import pandas as pd
 
+from frontrank.core.caching import cached_property
 from frontrank.core.errors import DataError
 from frontrank.core.files import atomic_path
 from frontrank.core.messages import listing

@@ -1,13 +1,13 @@
 """Laws of inefficiency, each with a mean of 1, and how a unit's inefficiency lasts over time."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.core.caching import cached_property
 
 NODES = 4096
 LIKE_NOISE = 1.3  # a mean square under which a law is nearly a bell

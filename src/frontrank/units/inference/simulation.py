@@ -1,11 +1,11 @@
 """Whole tables, panels included, as they would be in the worlds that could have made them."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from frontrank.core.arrays import Floats
+from frontrank.core.caching import cached_property
 from frontrank.units.inference.calibration import WORLDS, plausible_worlds
 from frontrank.units.inference.laws import Lasting
 from frontrank.units.inference.rescoring import Batch, Rescorer, at_frontier_of, owners_of

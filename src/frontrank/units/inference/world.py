@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.core.caching import cached_property
 from frontrank.data.dataset import Dataset
 from frontrank.frontiers.surfaces.geometry import FARTHEST, NEAREST, crossings
 from frontrank.units.inference.coordinates import Coordinates

@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from frontrank.core.arrays import Flags, Floats, Ints
+from frontrank.core.caching import cached_property
 from frontrank.core.errors import DataError
 from frontrank.core.messages import phrase
 from frontrank.data.dataset import Dataset

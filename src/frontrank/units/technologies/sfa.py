@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from frontrank.core.arrays import Flags, Ints
+from frontrank.core.caching import cached_property
 from frontrank.core.errors import DataError
 from frontrank.core.messages import Message, Setting, phrase
 from frontrank.data.checking import require_variables

@@ -1,12 +1,12 @@
 """The user's table as the frontiers see it: the columns that vary, as distance functions."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from frontrank.core.arrays import Floats
+from frontrank.core.caching import cached_property
 from frontrank.core.errors import DataError
 from frontrank.core.messages import listing
 from frontrank.data.dataset import Dataset

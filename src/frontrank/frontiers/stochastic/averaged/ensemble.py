@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.core.caching import cached_property
 from frontrank.core.parallel import run_tasks
 from frontrank.frontiers.stochastic.averaged.fit import Fit
 from frontrank.frontiers.stochastic.averaged.posterior import POOLED, Variant, fit_form

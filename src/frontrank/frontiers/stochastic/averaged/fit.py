@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from frontrank.core.arrays import Floats
+from frontrank.core.caching import cached_property
 from frontrank.frontiers.stochastic.averaged.errors import ErrorLaw, Gaps
 from frontrank.frontiers.stochastic.averaged.forms import Form
 from frontrank.frontiers.stochastic.averaged.sample import Sample

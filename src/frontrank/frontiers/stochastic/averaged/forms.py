@@ -6,13 +6,13 @@ importance that its term adds, which lets one prior serve them all.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from itertools import combinations, pairwise
 from typing import Protocol
 
 import numpy as np
 
 from frontrank.core.arrays import Flags, Floats, Ints
+from frontrank.core.caching import cached_property
 from frontrank.frontiers.stochastic.averaged.projection import Jump
 from frontrank.frontiers.stochastic.averaged.scales import mean_gap
 from frontrank.frontiers.stochastic.averaged.walks import Walks

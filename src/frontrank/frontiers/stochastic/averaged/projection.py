@@ -36,7 +36,7 @@ def extended(basis: Floats, columns: Floats) -> Floats:
 
 
 def unexplained(rows: Floats, basis: Floats) -> Floats:
-    return rows - rows @ basis @ basis.T
+    return rows - rows.dot(basis) @ basis.T  # `@` holds Python's lock for a small result
 
 
 def find_jumps(

@@ -1,12 +1,12 @@
 """What a frontier is fitted to, whichever side of the table it bounds."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.core.caching import cached_property
 
 
 class Units:

@@ -1,11 +1,11 @@
 """Where forms are measured: at the units, and on walks from one unit's inputs to another's."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
 from frontrank.core.arrays import Flags, Floats
+from frontrank.core.caching import cached_property
 from frontrank.frontiers.stochastic.averaged.scales import mean_gap
 
 MOST_WALKS, MOST_TYPICAL_ROWS = 768, 400

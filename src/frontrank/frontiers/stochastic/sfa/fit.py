@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import block_diag
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.core.caching import cached_property
 from frontrank.frontiers.stochastic.averaged.sample import Units
 from frontrank.frontiers.stochastic.distance import DistanceColumns
 from frontrank.frontiers.stochastic.regression import Basis, Test

@@ -15,12 +15,13 @@ Sums over rows use `dot`, since `@` holds Python's lock wherever its result is s
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.core.caching import cached_property
 from frontrank.core.parallel import run_tasks
 from frontrank.frontiers.stochastic.rows import blocks_of, by_blocks
 from frontrank.frontiers.stochastic.truncated import Moments, Truncated

@@ -5,11 +5,11 @@ the residuals of a cross-section are.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from frontrank.core.arrays import Floats
+from frontrank.core.caching import cached_property
 from frontrank.frontiers.stochastic.accounts import (
     ACCOUNTS,
     Account,

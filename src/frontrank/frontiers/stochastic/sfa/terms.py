@@ -9,12 +9,12 @@ column is singled out to divide the others by.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from frontrank.core.arrays import Flags, Floats
+from frontrank.core.caching import cached_property
 from frontrank.frontiers.stochastic.distance import DistanceColumns
 
 MOST_TERMS, MOST_CELLS = 300, 50_000_000
