@@ -98,7 +98,7 @@ class AfriatProgram(BlockProgram):
 
         The call after next overwrites the new rows and point.
         """
-        if thrift.quotas.min() >= len(self._output):
+        if len(self.inequalities.neighbours) == self.n_units * (self.n_units - 1):
             return point
         self._spares.reverse()
         old, new = WorkingSet(*self.inequalities[:2], *point[1:]), self._spares[0]
