@@ -1,128 +1,162 @@
-"""Time the app in Chromium, from a click to what it shows.
+"""Time the app in Chromium, from a click to what it shows, on the skewed tables of `limits.py`.
 
-    python scripts/benchmarks/app.py [ROWS]
+    python scripts/benchmarks/app.py [--sizes usual ten long wide] [COMMAND ...]
 
-CPU is that of the server and its workers, without the browser's. The user takes long enough over
-the columns for the rehearsal to end. The peer is the command that the app shows, with a report.
+Times are elapsed seconds. The user takes long enough over the columns for the rehearsal to end.
+"Python" is the script that the app shows, in a process that has loaded its kernels. Memory is the
+sum of the peaks of the server and its workers.
 """
 
-import resource
-import shlex
+import argparse
+import contextlib
+import io
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
 import psutil
 from measure import print_table
 from playwright.sync_api import Page, sync_playwright
-
-from frontrank.data.bundled import EXAMPLES
+from tables import SIZES, Case, cases
 
 FRONTRANK = [sys.executable, "-m", "frontrank"]
 BROWSER_FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+HEADERS = ["Command", "Table", "Open", "Its rows", "Findings", "Python", "Report", "Slowest table"]
+HEADERS += ["Search", "A unit", "Workbook", "MB"]
 
 
-class Clock:
-    def __init__(self, server: psutil.Process) -> None:
-        self.server, self.rows = server, list[tuple[str, float, float]]()
+class Visit:
+    """One tab on a server of its own."""
 
-    def cpu(self) -> float:
-        family = [self.server, *self.server.children()]
-        return sum(sum(each.cpu_times()[:4]) for each in family)
+    def __init__(self, server: psutil.Process, page: Page) -> None:
+        self.server, self.page = server, page
+
+    @property
+    def family(self) -> list[psutil.Process]:
+        return [self.server, *self.server.children()]
 
     def until_idle(self) -> None:
         before = -1.0
-        while before != (before := self.cpu()):
-            time.sleep(1)
+        while before != (before := sum(sum(each.cpu_times()[:2]) for each in self.family)):
+            time.sleep(0.3)
 
-    def start(self) -> tuple[float, float]:
+    def time(self, act: Callable[[], Any], until: Callable[[], Any]) -> float:
         self.until_idle()
-        return time.perf_counter(), self.cpu()
+        start = time.perf_counter()
+        act()
+        until()
+        self.page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        return time.perf_counter() - start
 
-    def note(self, label: str, start: float, cpu: float) -> None:
-        self.rows.append((label, time.perf_counter() - start, self.cpu() - cpu))
+    def shows(self, selector: str) -> Callable[[], Any]:
+        return lambda: self.page.wait_for_function("s => document.querySelector(s)", arg=selector)
 
-    def time(self, label: str, *steps: Callable[[], Any]) -> None:
-        started = self.start()
-        for step in steps:
-            step()
-        self.note(label, *started)
+    def pane(self, screen: str, name: str, selector: str) -> float:
+        button = self.page.query_selector(f"#{screen} .panes [value={name}]")
+        return self.time(button.click, self.shows(selector))
+
+    def choose(self, case: Case, file: Path) -> Iterator[float]:
+        page = self.page
+        yield self.time(
+            lambda: page.set_input_files("#start [type=file]", file), self.shows("#columns")
+        )
+        yield self.pane("setup", "rows", "#setup td")
+        self.pane("setup", "columns", "#columns")
+        page.select_option("#command", case.command)
+        self.until_idle()
+        if more := page.query_selector("#all-roles"):
+            more.click()
+        if case.options and (search := page.query_selector("#column-search")):
+            search.fill(*case.options.values())
+        for name, value in case.options.items():
+            if not page.is_checked(role := f"[data-name={name}][data-column={value}]"):
+                page.locator(f"label:has({role})").click()
+
+    def run(self) -> tuple[float, float]:
+        """To the findings, and from there to the whole report."""
+        page, framed = self.page, "s => frames[0]?.document.querySelector(s)"
+        findings = self.time(
+            lambda: page.click("#run"), lambda: page.wait_for_function(framed, arg="h1")
+        )
+        start = time.perf_counter()
+        page.wait_for_function(framed, arg="img")
+        return findings, time.perf_counter() - start
+
+    def look_around(self) -> Iterator[float | None]:
+        page, seconds = self.page, [self.pane("results", "rows", "#tables td")]
+        for number in range(1, page.locator("#table option").count()):
+            seconds.append(self.table(number))
+        yield max(seconds)
+        self.table(seconds.index(max(seconds)))
+        yield self.time(
+            lambda: page.fill("#results-search", "77"), self.has_rows("input[value='77']")
+        )
+        has_units = page.query_selector("#results .panes [value=units]")
+        yield self.pane("results", "units", ".unit") if has_units else None
+        page.click("#downloads summary")
+        download = page.locator("[data-download='.xlsx']").click
+        yield self.time(download, lambda: page.wait_for_event("download").path())
+
+    def table(self, number: int) -> float:
+        chosen = self.has_rows(f"option[value='{number}'][selected]")
+        return self.time(lambda: self.page.select_option("#table", str(number)), chosen)
+
+    def has_rows(self, control: str) -> Callable[[], Any]:
+        """Once the server has drawn this control's new state."""
+        return self.shows(f"#tables:not([aria-busy]) {control}")
+
+    def in_python(self) -> float:
+        self.pane("results", "code", "#python-text")
+        script = self.page.inner_text("#python-text")
+        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+            return self.time(lambda: exec(script, {}), lambda: None)
+
+    def megabytes(self) -> int:
+        status = "".join(Path(f"/proc/{each.pid}/status").read_text() for each in self.family)
+        return sum(map(int, re.findall(r"VmHWM:\s+(\d+)", status))) // 1024
 
 
-def time_a_run(clock: Clock, page: Page, label: str, file: Path) -> None:
-    report = page.frame_locator("iframe")
-    start, cpu = clock.start()
-    page.click("#run")
-    page.wait_for_selector("#results")
-    for shown, what in [("h1", "the findings"), ("img", "the whole report")]:
-        report.locator(shown).first.wait_for(state="attached")
-        clock.note(f"{label}: Run to {what}", start, cpu)
-    for pane, shown in [("rows", "#tables td"), ("units", ".unit"), ("code", "#command-text")]:
-        button, first = page.locator(f"#results [value={pane}]"), page.locator(shown).first
-        clock.time(f"{label}: {pane}", button.click, first.wait_for)
-    words = shlex.split(page.inner_text("#command-text").splitlines()[-1])[1:]
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.copy(file, folder)
-        start, cpu = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        subprocess.run([*FRONTRANK, *words, "--quiet", "--report=r.html"], cwd=folder, check=True)
-        cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu
-        clock.rows.append((f"{label}: the command line", time.perf_counter() - start, cpu))
-    page.click("#steps [value=start]")
+def measure(page: Page, case: Case) -> list[Any]:
+    file, command = case.write(), [*FRONTRANK, "app", "--no-browser"]
+    with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            page.goto(server.stdout.readline().split()[-1])
+            visit = Visit(server, page)
+            opening, (findings, report) = [*visit.choose(case, file)], visit.run()
+            looks, megabytes = [*visit.look_around()], visit.megabytes()
+            if case.is_usual:
+                visit.in_python()  # loads the kernels
+            row = [*opening, findings, visit.in_python(), report, *looks]
+        finally:
+            server.terminate()
+    print(case.command, case.label, *(each and round(each, 2) for each in row), megabytes)
+    return [case.command, case.label, *row, megabytes]
 
 
-def measure(clock: Clock, page: Page, folder: Path, rows: int) -> None:
-    page.click("[value=us_states_1986]")
-    time_a_run(clock, page, "analyse, 48 units", EXAMPLES["us_states_1986"])
-    rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.lognormal(size=(rows, 3)), columns=["(I)a", "(I)b", "(I)c"])
-    table["(O)y"] = table.prod(axis=1) ** 0.3 * rng.uniform(0.6, 1, rows)
-    table.to_csv(file := folder / "large.csv", index_label="unit")
-    clock.time(
-        f"{rows:,} units: file to columns",
-        lambda: page.set_input_files("#start [type=file]", file),
-        page.locator("[data-column=y]").first.wait_for,
-    )
-    page.select_option("#command", "efficiency")
-    time_a_run(clock, page, f"efficiency, {rows:,} units", file)
-    family = [clock.server, *clock.server.children()]
-    print(f"{sum(each.memory_full_info().pss for each in family) / 2**20:.0f} MB in all\n")
-    page.click("#steps [value=setup]")
-    page.fill("#bootstrap-control", str(50_000_000 // max(rows, 10_000)))
-    page.click("#run")
-    page.wait_for_selector("#progress[value]")
-    start = time.perf_counter()
-    page.click("#cancel")
-    page.wait_for_selector("#progress", state="detached")
-    clock.rows.append(("Cancel", time.perf_counter() - start, float("nan")))
-
-
-def main(rows: int = 5000) -> None:
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("commands", nargs="*")
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
+    asked = parser.parse_args()
+    with (
+        sync_playwright() as playwright,
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+    ):
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=BROWSER_FLAGS
         )
-        page, start = browser.new_page(), time.perf_counter()
+        page = browser.new_page()
         page.set_default_timeout(300_000)
-        command = [*FRONTRANK, "app", "--no-browser"]
-        with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                page.goto(server.stdout.readline().split()[-1])
-                page.wait_for_selector(".examples")
-                clock = Clock(server)
-                own = sum(server.cpu_times()[:2])
-                clock.rows.append(("Start to the first screen", time.perf_counter() - start, own))
-                measure(clock, page, Path(folder), rows)
-            finally:
-                server.terminate()
-    print_table(["Step", "Seconds", "CPU seconds"], clock.rows)
+        print_table(HEADERS, [measure(page, case) for case in cases(asked.commands, asked.sizes)])
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

@@ -1,8 +1,10 @@
 """In a worker: run a job, keep its result, and show and save that."""
 
+import logging
 import shutil
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from frontrank.app.shown import Shown
 from frontrank.app.views import Outcome, Rehearsal
 from frontrank.commands.compiling import explaining_compilation
 from frontrank.commands.job import Job
+from frontrank.commands.outlook import Outlook
 from frontrank.commands.recipe import as_command, as_python
 from frontrank.commands.table import COMMANDS
 from frontrank.core.messages import Speller
@@ -22,12 +25,24 @@ from frontrank.result import Result
 NEWS_SECONDS = 0.1
 
 
+class _Announcements(logging.Handler):
+    """Work that cannot report its progress logs beforehand how long it will take."""
+
+    def __init__(self, tell: Callable[..., None]) -> None:
+        super().__init__()
+        self._tell = tell
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._tell(record.getMessage())
+
+
 class Analyst:
     _shown: Shown
 
     def __init__(self, tell: Callable[..., None]) -> None:
         self._tell, self._told = tell, 0.0
         self._rehearsed: set[Rehearsal] = set()
+        logging.getLogger("frontrank").addHandler(_Announcements(tell))
 
     @property
     def result(self) -> Result:
@@ -49,7 +64,7 @@ class Analyst:
         self._tell("Reading the table")
         analysis = job.read()
         self._tell("Working")
-        with watching(self._progress), explaining_compilation(self._tell):
+        with watching(partial(self._progress, Outlook())), explaining_compilation(self._tell):
             result = analysis()
         job.source["file"] = order.source.title
         self._shown = shown = Shown(job.with_source(result).in_words_of(speller))
@@ -70,12 +85,13 @@ class Analyst:
             return target
         return Path(shutil.make_archive(str(inner), "zip", inner))
 
-    def _progress(self, label: str, done: int, total: int) -> None:
-        if done >= total:
+    def _progress(self, outlook: Outlook, label: str, done: int, total: int) -> None:
+        outlook.note(label, done, total)
+        if not (news := outlook.now()):
             self._tell("Working")
         elif time.monotonic() - self._told > NEWS_SECONDS:
             self._told = time.monotonic()
-            self._tell(label, done, total)
+            self._tell(*news)
 
 
 def _job(order: Order, on_disk: bool = True) -> Job:

@@ -1,5 +1,6 @@
 """In a worker: show a file as it is read, and check the choices against it."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -15,13 +16,15 @@ from frontrank.core.errors import DataError
 from frontrank.data.reading.options import Reading
 from frontrank.data.reading.sheets import read_sheets
 from frontrank.data.reading.sketch import Sketch, sketch
+from frontrank.output import columns as shown
 
 FIRST_CELLS = 4
+ROW = "Row"
 
 
 class Reader:
     def __init__(self, tell: Callable[..., None]) -> None:
-        self._grid: Callable[[], Grid] = lambda: Grid([], [], [])
+        self._grid: Callable[[], Grid] = lambda: Grid(pd.DataFrame(), lambda part: [])
 
     def overview(self, order: Order) -> Overview:
         notes: list[str] = []
@@ -52,21 +55,30 @@ class Reader:
 def _column(table: Sketch, place: Any) -> Column:
     is_numeric = place in table.numbers
     gaps = int(table.numbers[place].isna().sum()) if is_numeric else 0
-    first = " · ".join(text[:40] or "–" for text in _as_read(table, place, FIRST_CELLS))
+    top = table.texts.index[:FIRST_CELLS]
+    first = " · ".join(text[:40] or "–" for text in _as_read(table, place, top))
     return Column(table.names[place], first, is_numeric, gaps if gaps < len(table.texts) else 0)
 
 
-def _as_read(table: Sketch, place: Any, rows: int | None = None) -> pd.Series:
+def _as_read(table: Sketch, place: Any, rows: pd.Index) -> list[str]:
     """Numbers in full and without separators, which shows how a 1,234 was taken."""
-    texts = table.texts[place].iloc[:rows]
+    at = table.texts.index.get_indexer(rows)
+    texts = table.texts[place].array.take(at).tolist()
     if place not in table.numbers:
         return texts
-    numbers = table.numbers[place].iloc[:rows]
-    return numbers.map("{:.12g}".format).astype(texts.dtype).where(numbers.notna(), texts)
+    numbers = zip(table.numbers[place].to_numpy()[at].tolist(), texts, strict=True)
+    return [text if math.isnan(number) else f"{number:.12g}" for number, text in numbers]
 
 
 def _grid(table: Sketch) -> Grid:
-    rows, places = table.texts.index.to_series(), table.texts.columns
-    values = [table.numbers.get(place, table.texts[place]) for place in places]
-    texts = [_as_read(table, place) for place in places]
-    return Grid(["Row", *table.names], [rows, *values], [rows.astype(str), *texts])
+    def written(name: Any, rows: pd.Index) -> shown.Column:
+        if name == ROW:
+            return shown.Column(ROW, ROW, [*map(str, rows)], True)
+        place = int(name)
+        return shown.Column(
+            name, table.names[place], _as_read(table, place, rows), place in table.numbers
+        )
+
+    cells = {str(place): table.numbers.get(place, texts) for place, texts in table.texts.items()}
+    values = pd.DataFrame({ROW: table.texts.index.to_series(), **cells}, copy=False)
+    return Grid(values, lambda part: [written(name, part.index) for name in part])

@@ -96,6 +96,10 @@ class Tab:
     def can_run(self) -> bool:
         return bool(self.column_names) and not self.choices.lacking() and not self.progress
 
+    @property
+    def awaits_rows(self) -> bool:
+        return (task := self._tasks.get("rows of results")) is not None and not task.done()
+
     # The file
 
     def take(self, source: Source, option: str = "") -> None:

@@ -18,8 +18,9 @@ class View(NamedTuple):
 class Page(NamedTuple):
     titles: list[str]
     numeric: list[bool]
-    rows: list[list[str]]
+    rows: list[tuple[str, ...]]
     start: int
+    size: int  # the rows of a full page
     matching: int
     total: int
     units: dict[int, set[str]]  # by column, the cells that name a unit with a page
@@ -59,7 +60,7 @@ class Rehearsal(NamedTuple):
 
 
 class Progress(NamedTuple):
-    label: str
+    text: str
     done: int = 0
     total: int = 0
 

@@ -1,5 +1,6 @@
 """What users see, and can stop, while an analysis runs."""
 
+import math
 import os
 import signal
 import sys
@@ -9,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 
 from frontrank.cli.messages import INTERRUPTED, say
 from frontrank.commands.compiling import explaining_compilation
-from frontrank.core.pace import Pace, time_left
+from frontrank.commands.outlook import Outlook
 from frontrank.core.parallel import Watcher, watching
 
 BAR_DELAY_SECONDS = 0.5
@@ -47,6 +48,7 @@ def _bars(stack: ExitStack) -> Watcher:
         TimeRemainingColumn(),
         console=Console(stderr=True),
         transient=True,
+        speed_estimate_period=math.inf,  # or steps of over 30 s would leave it without an estimate
     )
     bars: dict[str, TaskID] = {}
     started = time.monotonic()
@@ -65,13 +67,13 @@ def _bars(stack: ExitStack) -> Watcher:
 
 def _log_lines() -> Watcher:
     """A log file gets a plain line now and then, in place of a bar."""
-    last, pace = time.monotonic(), Pace()
+    last, outlook = time.monotonic(), Outlook()
 
     def show(label: str, done: int, total: int) -> None:
         nonlocal last
-        left = pace.seconds_left(label, done, total)
-        if done and time.monotonic() - last > LOG_INTERVAL_SECONDS:
-            say(f"{label}: {done:,} of {total:,}" + (f", {time_left(left)}" if left else ""))
+        outlook.note(label, done, total)
+        if done and time.monotonic() - last > LOG_INTERVAL_SECONDS and (news := outlook.now()):
+            say(news[0])
             last = time.monotonic()
 
     return show

@@ -1,7 +1,7 @@
 """Run one job's blocks of replications, and store them as Parquet parts while they come."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from itertools import groupby
 
@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from frontrank import __version__
 from frontrank.core.errors import DataError, SetupError
+from frontrank.core.pace import Pace
 from frontrank.studies.framework.fingerprints import replication_seed
 from frontrank.studies.framework.frames import COMMON
 from frontrank.studies.framework.manifest import processor
@@ -31,15 +32,36 @@ def run_job(study: Study, number: int) -> list[str]:
         for task, first, last, _ in study.jobs[number]
         for span in study.progress(study.tasks[task], sources, first, last).missing
     ]
+    finished = _announcer(f"Job {number + 1} of {len(study.jobs)}", spans)
     for (method, _), own in groupby(spans, lambda each: (each[0].method, each[0].own_files)):
         try:
-            _run(study, [*own])
+            _run(study, [*own], finished)
         except (DataError, SetupError) as error:
             problems.append(f"{method} could not run: {error}")
     return problems
 
 
-def _run(study: Study, spans: Sequence[tuple[Task, Span]]) -> None:
+def _announcer(label: str, spans: Sequence[tuple[Task, Span]]) -> Callable[[Task], None]:
+    """To be called after each replication. The tasks' guessed costs weigh the measured pace."""
+
+    def weight(task: Task) -> int:
+        return max(round(task.seconds * 1e6), 1)
+
+    pace, done = Pace(), 0
+    total = sum(weight(task) * (last - first + 1) for task, (first, last) in spans)
+    pace.announce_long_work(label, done, total)
+
+    def finished(task: Task) -> None:
+        nonlocal done
+        done += weight(task)
+        pace.announce_long_work(label, done, total)
+
+    return finished
+
+
+def _run(
+    study: Study, spans: Sequence[tuple[Task, Span]], finished: Callable[[Task], None]
+) -> None:
     calls = (
         (task.settings, replication_seed(study.config["seed"], task.case, number))
         for task, (first, last) in spans
@@ -53,6 +75,7 @@ def _run(study: Study, spans: Sequence[tuple[Task, Span]]) -> None:
                 try:
                     for number in range(first, last + 1):
                         held[number] = next(outcomes)
+                        finished(task)
                         if number % PART_REPLICATIONS == 0 or time.monotonic() > due:
                             break
                 finally:  # also when the job is stopped

@@ -20,7 +20,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frontrank.core.errors import DataError, SetupError
-from frontrank.core.parallel import watching
 from frontrank.core.registry import Entry
 from frontrank.studies.framework.sources import Record, Watch, merge
 from frontrank.studies.framework.task import Task
@@ -154,8 +153,7 @@ def replicated(replicate: Callable[..., Any], settings: dict[str, Any], seed: in
     """Rows. Code that ignores its generator must not depend on what ran before it, either."""
     random.seed(seed)
     np.random.seed(seed % 2**32)  # noqa: NPY002
-    with watching(None):
-        rows = replicate(json.loads(json.dumps(settings)), seed)
+    rows = replicate(json.loads(json.dumps(settings)), seed)
     return [rows] if isinstance(rows, dict) else [*map(dict, rows)]
 
 
