@@ -7,7 +7,9 @@ import pytest
 import frontrank as fr
 from frontrank.frontiers.stochastic import rows
 from frontrank.frontiers.stochastic.sfa import maximum
-from tests.noise.worlds import farm_panel
+from frontrank.units import suspects
+from frontrank.units.technologies.sfa import Sfa
+from tests.noise.worlds import farm_panel, farms
 
 CASES = {
     "pooled": {"frontier": "pooled", "form": "translog"},
@@ -45,3 +47,16 @@ def test_a_panels_rows_may_come_in_any_order():
     for reference in (None, (X, y)):
         mixed = fr.efficiency(X.iloc[order], y.iloc[order], "sfa", reference=reference, **options)
         np.testing.assert_allclose(mixed.table["score"], whole["score"].iloc[order], rtol=1e-6)
+
+
+@pytest.mark.parametrize(("factor", "fits"), [(1e3, 4), (1 / 12, 3)])
+def test_a_sample_tells_whether_an_odd_cell_needs_a_second_whole_fit(factor, fits, monkeypatch):
+    X, y, _ = farms(2000, noise=0.2)
+    y[7] *= factor
+    calls, fitted = [], Sfa.fitted
+    monkeypatch.setattr(suspects, "PILOT_ROWS", 1000)
+    monkeypatch.setattr(suspects, "LEAST_THINNING", 2)
+    monkeypatch.setattr(Sfa, "fitted", lambda *given: calls.append(given) or fitted(*given))
+    result = fr.efficiency(X, y, "sfa", orientation="output")
+    assert len(calls) == fits
+    assert ("score_without_suspects" in result.table) == (fits == 4)

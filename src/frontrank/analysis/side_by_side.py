@@ -50,7 +50,7 @@ def side_by_side(chosen: Efficiency, whole: Dataset, options: ScoringOptions) ->
     spread = (
         chosen.table
         if noisy is own
-        else estimates_addition(whole, noisy, options.confidence, rng).columns
+        else estimates_addition(whole, noisy, options.confidence, rng, options.n_jobs).columns
     )
     rows = pd.DataFrame(whole.labels() | dict(scores.items()) | {"best": best})
     return Addition(

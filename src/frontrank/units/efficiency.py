@@ -93,7 +93,7 @@ def assess(data: Dataset, reference: Dataset | None, options: ScoringOptions) ->
 
         doubts = [each for each in own.findings if isinstance(each, Caution)]
         own = own._replace(findings=[each for each in own.findings if each not in doubts])
-        lead = estimates_addition(data, scores, options.confidence, rng)
+        lead = estimates_addition(data, scores, options.confidence, rng, n_jobs)
         measured = sample = Addition()
     else:
         is_envelope = reference is None and model.technology.has_slacks

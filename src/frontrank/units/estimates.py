@@ -7,6 +7,7 @@ import pandas as pd
 
 from frontrank.core.arrays import Floats, Ints
 from frontrank.data.dataset import Dataset
+from frontrank.frontiers.stochastic.rows import by_blocks
 from frontrank.output.document import Table
 from frontrank.units.addition import Addition
 from frontrank.units.findings import status_findings
@@ -22,12 +23,12 @@ RESIDUALS = (
 
 
 def estimates_addition(
-    data: Dataset, scores: Scores, confidence: float, rng: np.random.Generator
+    data: Dataset, scores: Scores, confidence: float, rng: np.random.Generator, n_jobs: int | None
 ) -> Addition:
     """Ranks are within each period, unless all periods share one frontier that stands still."""
     spans, is_whole = scores.spans, scores.model.frontier == "pooled"
     estimates = [cast(Estimates, span.estimates) for span in spans]
-    parts = [_intervals(span, confidence, is_whole, rng) for span in spans]
+    parts = [_intervals(span, confidence, is_whole, rng, n_jobs) for span in spans]
     averaged, low, high, best, worst = (gathered(spans, each) for each in zip(*parts, strict=True))
     if scores.model.measure.orientation == "output":
         with np.errstate(divide="ignore"):
@@ -59,15 +60,18 @@ def estimates_addition(
 
 
 def _intervals(
-    span: Span, confidence: float, is_whole: bool, rng: np.random.Generator
+    span: Span, confidence: float, is_whole: bool, rng: np.random.Generator, n_jobs: int | None
 ) -> tuple[Floats, ...]:
     """As efficiency from 0 to 1: the mean over splits and the two bounds. Then those of ranks."""
     estimates = cast(Estimates, span.estimates)
     belief, link = estimates.belief(), estimates.link
-    bounds = [belief.exceeded_with((1 + side * confidence) / 2) for side in (-1, 1)]
+    chances = (1 - confidence) / 2, (1 + confidence) / 2
+    bounds = by_blocks(
+        lambda rows: [*map(belief.take(rows).exceeded_with, chances)], (2, len(span.rows)), n_jobs
+    )
     low, high = (np.exp(-each) if link is None else link(each) for each in bounds)
     if link is None:
-        averaged = belief.weights @ belief.parts.expected_efficiency()
+        averaged = belief.efficiency(n_jobs)
     else:
         averaged = link(belief.weights @ belief.parts.moments().mean)
     ranks = np.empty((2, len(low)), np.int64)

@@ -203,8 +203,10 @@ def _noise(model: Model, data: Dataset, settings: Settings, works: Sequence[str]
     )
     if settings.get("panel"):
         yield f"{COURSES[settings['panel']]}{cited(works, 'Battese and Coelli (1992)')}."
+    if settings.get("lasting_share", 1) < 1:
+        yield "Inefficiency that comes and goes was then split from that model's noise, and added."
     if swings := cited(works, "Mundlak"):
-        yield f"Swings about a unit's own means have slopes of their own{swings}."
+        yield f"Swings about a unit's own means do not set the slopes{swings}."
     if data.context:
         effect = {
             "sfa": "The mode of inefficiency depends on",
@@ -214,6 +216,8 @@ def _noise(model: Model, data: Dataset, settings: Settings, works: Sequence[str]
         yield f"{effect} {setting_text([*data.context])}{work}."
     if settings.get("typical_mode") == 0:
         yield "That mode was held at 0 in the mean context."
+    if "random_part" in settings:
+        yield "The ratio of random inefficiency to noise was kept at or above its posterior median."
     if zeros := cited(works, "Battese (1997)"):
         yield f"Zeros have a shift of their own{zeros}."
     yield f"The {level(settings)} intervals allow for doubt about how much of the gaps is noise."

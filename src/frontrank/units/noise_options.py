@@ -29,8 +29,8 @@ INEFFICIENCY = Choice(
     expert=True,
 )
 PANEL = Choice(
-    "How a unit's inefficiency goes on from period to period. By default it decays, where the "
-    "frontier is shifting and there are enough units and no context; otherwise it is independent.",
+    "How a unit's inefficiency goes on from period to period. By default the table decides, "
+    "where the frontier is shifting and there is no context; otherwise it is independent.",
     {
         "decay": "It lasts, and shrinks or grows at one rate (Battese and Coelli 1992).",
         "constant": "It lasts unchanged.",

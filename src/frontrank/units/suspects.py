@@ -1,11 +1,13 @@
 """Name the units that look like mistakes in the data, and score the others without them."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from frontrank.core.errors import DataError
+from frontrank.core.arrays import Ints
+from frontrank.core.errors import DataError, SolverError
 from frontrank.core.messages import Caution, listing
 from frontrank.core.seeds import generator
 from frontrank.data.dataset import Dataset
@@ -19,6 +21,7 @@ COLUMN = "score_without_suspects"
 # A cell that is closer than this to its prediction explains nothing.
 TELLING_FACTOR = 2
 MOST_DESCRIBED = 3
+PILOT_ROWS, LEAST_THINNING = 5000, 8
 
 
 def without_suspects(
@@ -29,6 +32,9 @@ def without_suspects(
     reference = scores.reference
     rescore = partial(score, rng=generator(options.random_state), n_jobs=options.n_jobs)
     others = np.delete(np.arange(len(reference)), [each.row for each in suspects])
+    is_noisy = scores.model.technology.is_stochastic
+    if is_noisy and _are_harmless(reference, others, partial(rescore, model=scores.model)):
+        return Addition()
     without = pd.Series(np.nan, range(len(data)))
     try:
         if reference is data:
@@ -39,7 +45,6 @@ def without_suspects(
         return Addition(findings=[Caution(describe_suspects(reference, suspects))])
     both = pd.DataFrame({"with": finite(pd.Series(scores.values)), "without": finite(without)})
     before, after = both.mean()
-    is_noisy = scores.model.technology.is_stochastic
     if is_noisy and np.log(both["with"] / both["without"]).abs().mean() < NOTICEABLE:
         return Addition()
     them = "it" if len(suspects) == 1 else "them"
@@ -48,6 +53,22 @@ def without_suspects(
         effect = f" For the scores without {them}, see"
     finding = Caution(describe_suspects(reference, suspects), f"{effect} the column {COLUMN}.")
     return Addition({COLUMN: without.to_numpy()}, [finding])
+
+
+def _are_harmless(data: Dataset, others: Ints, rescore: Callable[[Dataset], Scores]) -> bool:
+    """Rows that hardly move a fit to a sample of a long table move the whole one still less."""
+    if (step := len(data) // PILOT_ROWS) < LEAST_THINNING:
+        return False
+    order = data.canonical_rows()
+    units = pd.factorize(data.units[order])[0]
+    is_suspect = ~np.isin(order, others)
+    is_kept = (units % step == 0) | np.isin(units, units[is_suspect])
+    try:
+        before = rescore(data.take(order[is_kept])).values[~is_suspect[is_kept]]
+        after = rescore(data.take(order[is_kept & ~is_suspect])).values
+    except (DataError, SolverError):  # The sample may lack what the whole table has.
+        return False
+    return bool(np.abs(np.log(before / after)).mean() < NOTICEABLE)
 
 
 def describe_suspects(data: Dataset, suspects: list[Suspect]) -> str:
