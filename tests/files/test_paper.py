@@ -171,6 +171,7 @@ def test_the_other_analyses_have_a_method_and_share_a_paper(table, tmp_path):
     for result, phrases in said.items():
         assert_says(result, *phrases)
     fr.write_results([*said], tmp_path / "all.xlsx")
-    assert "Data" in pd.ExcelFile(tmp_path / "all.xlsx", engine="openpyxl").sheet_names
+    with pd.ExcelFile(tmp_path / "all.xlsx", engine="openpyxl") as book:
+        assert "Data" in book.sheet_names
     fr.write_results([*said][:2], tmp_path / "two.md")
     assert (tmp_path / "two.md").read_text("utf-8").count("Descriptive statistics") == 1

@@ -65,7 +65,7 @@ def gather_evidence(
 ) -> list[Evidence]:
     """On these `rows` of `distances` that differ only in their targets, with the ensemble's best
     form. So many of the table's rows are `distinct`."""
-    samples = [ensemble.with_size(each.sample).take(rows) for each in distances]
+    samples = ensemble.alike([each.sample for each in distances], rows)
     sample, mix, blocks = samples[0], distances[0].mix, distances[0].blocks
     order = descending(ensemble.best.importance())
     with_all, baselines = _refits(ensemble.best, samples, order, n_jobs)

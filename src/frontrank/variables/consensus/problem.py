@@ -57,9 +57,10 @@ class Problem:
     @cached_property
     def separate(self) -> dict[str, Distance]:
         """Each bounded column alone, unless that is the joint problem."""
-        is_joint = len(self.bounded) == 1 and not any(self.joint.traded)
-        names = [] if is_joint else self.bounded
-        return {name: self._distance([self.bounded[name]], self.side.other) for name in names}
+        if not self.bounded or (len(self.bounded) == 1 and not any(self.joint.traded)):
+            return {}
+        first = self._distance([*self.bounded.values()][:1], self.side.other)
+        return {name: first.bounding(amount) for name, amount in self.bounded.items()}
 
     @cached_property
     def emitted(self) -> dict[str, Distance]:

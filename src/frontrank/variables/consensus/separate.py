@@ -72,7 +72,7 @@ def rank_separately(
     rows = problem.joint.sample.some_rows(most_rows, rng)
 
     def ranked(distances: Mapping[str, Distance], forms: Ensemble) -> Iterator[Separate]:
-        samples = [forms.with_size(each.sample).take(rows) for each in distances.values()]
+        samples = forms.alike([each.sample for each in distances.values()], rows)
         usual = fit_like(forms, samples, BORROWED_FORMS, n_jobs=n_jobs)
         wary = fit_like(forms, samples, 1, WARY_POOLING, n_jobs)
         shown = gather_evidence(

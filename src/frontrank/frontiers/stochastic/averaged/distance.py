@@ -5,7 +5,7 @@ In input orientation, the log of the inputs' index lies above one that rises in 
 the sign of every logarithm turned, the second is the first, so the same forms and laws serve both.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -63,9 +63,7 @@ class Distance:
             # Outputs usually add up, and inputs multiply.
             mix = Mix.learnt(bounded, basis, float(sign > 0), len(circumstances.units or amount))
             amount = np.exp(mix.index)
-        bounded_scale = LogScale.of(amount)
-        index = sign * bounded_scale.to_logs(amount)
-        spread = max(float(index.std()), 1e-12)
+        bounded_scale, index, spread = _in_logs(amount, sign)
         mix_terms = logs[:, :0] if mix is None else sign * mix.terms / spread
 
         intensity = logs[:, :0] if bad is None else _intensity(bad, outputs)
@@ -78,12 +76,25 @@ class Distance:
         sample = Sample(index / spread, logs, next(centred), next(centred), circumstances.units)
         return cls(sample, sign, spread, scales, bounded_scale, blocks, mix, traded)
 
+    def bounding(self, amount: Floats) -> Self:
+        """With another amount in place of its only bounded one. All other columns are shared."""
+        scale, index, spread = _in_logs(amount, self.sign)
+        sample = replace(self.sample, target=index / spread)
+        return replace(self, sample=sample, spread=spread, bounded_scale=scale)
+
     def bounded_at(self, target: Floats) -> Floats:
         """The amount, or the index of several, in the table's own units."""
         return self.bounded_scale.from_logs(self.sign * self.spread * target)
 
     def driver_at(self, column: int, logs: Floats) -> Floats:
         return self.driver_scales[column].from_logs(self.sign * logs)
+
+
+def _in_logs(amount: Floats, sign: int) -> tuple[LogScale, Floats, float]:
+    """Its scale, its signed logs and their spread."""
+    scale = LogScale.of(amount)
+    index = sign * scale.to_logs(amount)
+    return scale, index, max(float(index.std()), 1e-12)
 
 
 def _rough_basis(logs: Floats, shifts: Floats) -> Floats:

@@ -63,9 +63,13 @@ class Ensemble:
     def best(self) -> Fit:
         return self.fits[int(self.scores.argmax())]
 
-    def with_size(self, sample: Sample) -> Sample:
-        """With size among its spreads, if it is among ours."""
-        return sample.with_spreads(sample.size[:, None]) if self.size_spreads else sample
+    def alike(self, samples: Sequence[Sample], rows: Ints) -> list[Sample]:
+        """These rows of samples that differ only in their targets. Size is among their spreads, if
+        it is among ours."""
+        shared = samples[0]
+        shared = shared.with_spreads(shared.size[:, None]) if self.size_spreads else shared
+        shared = shared.take(rows)
+        return [replace(shared, target=each.target[rows]) for each in samples]
 
     def finalists(self, count: int) -> list[Fit]:
         """The best fit of each of the best forms."""
