@@ -33,7 +33,7 @@ class Members(NamedTuple):
     """The units that have rivals."""
 
     starts: Ints  # (members + 1,): of their cuts, which follow each other
-    places: Ints  # (members,): where their cuts went among the pools'; at first their number
+    places: Ints  # (members,): where their pool's cuts start
     weights: Floats  # (members,): u
 
 
@@ -44,7 +44,7 @@ def descend(rivals: Rivals, count: int, charges: Floats, caps: Floats) -> int:
         return n_ties
     starts = np.flatnonzero(np.diff(rivals.owners[:count], prepend=-1, append=-1))
     sizes = np.diff(starts)
-    # One pool for each number of cuts, which has just these places to tell its units apart by.
+    # At first, a pool for each number of cuts: 1 + 2 + … places lie before it.
     members = Members(starts, sizes * (sizes - 1) // 2, np.empty(len(sizes)))
     pools = Rivals.of(max(count, sizes.max() ** 2), len(sizes), width)
     for _ in range(MOST_POOLINGS):
@@ -60,7 +60,7 @@ def descend(rivals: Rivals, count: int, charges: Floats, caps: Floats) -> int:
 def _pool(rivals: Rivals, members: Members, pools: Rivals) -> int:
     """Split the pools by their units' leaders, and sum them up. Returns the number of cuts."""
     starts, places, weights = members
-    # Scratch until the descent: the pool of those led by each of the old cuts, and Σ e² of each.
+    # Scratch until the descent: the new place of those whom an old cut leads, and Σ e² by place.
     heirs, squares, n_pools, n_cuts = pools.queue, pools.times, 0, 0
     for member in range(len(places)):
         places[member] += rivals.leaders[rivals.owners[starts[member]]] - starts[member]
