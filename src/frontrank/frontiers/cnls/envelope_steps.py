@@ -263,8 +263,9 @@ def _unit_over(units: Units, count: int, basis: Ints, plane: Floats) -> tuple[in
 def _write_heights(units: Units, basis: Ints, shift: float) -> None:
     for variable in basis:
         if variable < len(units.places) and units.places[variable] >= 0:
-            place, height = units.places[variable], units.heights[variable]
-            units.table[place // BLOCK, len(basis) - 1, place % BLOCK] = height + shift
+            # Without a sign, dividing is one shift, and indexing needs no test.
+            place, size = np.uint64(units.places[variable]), np.uint64(BLOCK)
+            units.table[place // size, -1, place % size] = units.heights[variable] + shift
 
 
 @step

@@ -11,12 +11,14 @@ from frontrank.core.arrays import Flags, Floats, Ints
 from frontrank.core.parallel import report_progress, run_tasks
 from frontrank.frontiers.cnls.envelope import CappedEnvelope
 from frontrank.frontiers.cnls.model import falling_output
-from frontrank.variables.lasso.design import Design
+from frontrank.variables.lasso.design import MOST_CELLS, Design
 from frontrank.variables.lasso.path import Path, Penalty
 
 # Below this many cells a solve is mostly Python, and threads only get in each other's way.
 CELLS_FOR_THREADS = 3000
-VALIDATING, STEPS_PER_TASK = "Cross-validating", 6
+# On the largest tables, these take about a second. Smaller ones get more, or threads would wait.
+STEPS_PER_TASK = 6
+VALIDATING = "Cross-validating"
 # In standard errors. The customary 1 loses relevant inputs in small samples; 0 keeps idle ones.
 TOLERATED_ERRORS = 0.25
 
@@ -41,9 +43,10 @@ def cross_validate(
     tasks += [partial(_Fold, design, penalty, fold_of == fold) for fold in range(folds)]
     (path, strengths), *parts = run_tasks(call, tasks, threads, "Preparing the paths")
     fitted = np.empty((len(strengths), units))
-    for first in range(0, len(strengths), STEPS_PER_TASK):
+    stride = STEPS_PER_TASK * MOST_CELLS[penalty.kind] // design.inputs.size
+    for first in range(0, len(strengths), stride):
         report_progress(VALIDATING, first, len(strengths))
-        steps = slice(first, first + STEPS_PER_TASK)
+        steps = slice(first, first + stride)
         tasks = [partial(path.weights, strengths[steps])]
         tasks += [partial(part.predict, strengths[steps]) for part in parts]
         for part, heights in zip(parts, run_tasks(call, tasks, threads)[1:], strict=True):
