@@ -9,6 +9,7 @@ from frontrank import SVF
 from frontrank.core import pace
 from frontrank.core.parallel import run_tasks, watching
 from frontrank.frontiers.svf import solving
+from frontrank.output import sheet_rows
 
 
 @pytest.fixture
@@ -73,3 +74,13 @@ def test_slow_work_on_a_panel_is_timed_over_all_periods(analysis, options):
     assert [report[1:] for report in heard if report[0] == "Periods and groups"] == [
         (done, 3) for done in range(4)
     ]
+
+
+def test_writing_a_workbook_counts_the_cells_of_all_its_sheets(monkeypatch, tmp_path):
+    monkeypatch.setattr(sheet_rows, "CELLS_AT_ONCE", 8)
+    result, heard = fr.efficiency([2, 4, 8, 9, 12], [2, 3, 4, 4, 5]), []
+    with watching(lambda *report: heard.append(report[1:])):
+        result.save(tmp_path / "scores.xlsx")
+    done, (total, *_) = zip(*heard, strict=True)
+    assert (done[0], done[-1]) == (0, total)
+    assert 0 < np.diff(done).min() <= np.diff(done).max() <= 12

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from frontrank.cli.messages import say
-from frontrank.cli.progress import working
+from frontrank.cli.progress import showing_progress, working
 from frontrank.commands.spelling import on_command_line
 from frontrank.commands.table import Command
 from frontrank.core.files import checked_folder, checked_target, user_path
@@ -61,7 +61,7 @@ def run(command: Command, file: str, given: dict[str, Any]) -> None:
         result = analysis()
     saved = job.with_source(result).in_words_of(on_command_line)
     try:
-        with _claimed(base, unnamed) as own:
+        with _claimed(base, unnamed) as own, showing_progress(wanted.quiet):
             targets += own
             for target in targets:
                 if wanted.pages and target.suffix.lower() in PAGES:

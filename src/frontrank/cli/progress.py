@@ -20,8 +20,17 @@ LOG_INTERVAL_SECONDS = 10.0
 @contextmanager
 def working(quiet: bool) -> Iterator[None]:
     """Show the progress of the block, which must write no file: Ctrl-C ends it on the spot."""
+    earlier = signal.signal(signal.SIGINT, _stop)
+    try:
+        with showing_progress(quiet):
+            yield
+    finally:
+        signal.signal(signal.SIGINT, earlier)
+
+
+@contextmanager
+def showing_progress(quiet: bool) -> Iterator[None]:
     with ExitStack() as stack:
-        stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, _stop))
         if quiet:
             stack.enter_context(watching(None))
         else:

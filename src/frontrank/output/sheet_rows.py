@@ -7,7 +7,7 @@ workbook without them, and they go into its sheets on the way to the file.
 import math
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from html import escape
 from pathlib import Path
@@ -21,8 +21,10 @@ from pandas.api.types import infer_dtype
 from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from frontrank.core.parallel import report_progress
 from frontrank.data.reading.cells import cell_text
 
+LABEL = "Writing cells"
 CELLS_AT_ONCE, LONGEST_TEXT = 200_000, 32_767
 MOST_PLAIN_ZIP_CELLS = 20_000_000  # a sheet with more may pass the 2 GB of a plain archive
 # What XML cannot hold is spelt _x001B_, and so is the first mark of text that already looks so.
@@ -41,6 +43,7 @@ class Rows(NamedTuple):
 def save_with_rows(skeleton: IO[bytes], tables: Sequence[Rows], path: Path) -> None:
     """Each of those sheets has only its header row in `skeleton`."""
     by_part = {f"xl/worksheets/sheet{rows.sheet + 1}.xml": rows for rows in tables}
+    written, cells = 0, sum(rows.table.size for rows in tables)
     with (
         zipfile.ZipFile(skeleton) as source,
         zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as target,
@@ -56,24 +59,24 @@ def save_with_rows(skeleton: IO[bytes], tables: Sequence[Rows], path: Path) -> N
             is_huge = rows.table.size > MOST_PLAIN_ZIP_CELLS
             with target.open(name, "w", force_zip64=is_huge) as part:
                 part.write(head)
-                for chunk in _chunks(rows):
-                    part.write(chunk)
+                step = max(CELLS_AT_ONCE // rows.table.shape[1], 1)
+                for start in range(0, len(rows.table), step):
+                    report_progress(LABEL, written, cells)
+                    chunk = rows.table.iloc[start : start + step]
+                    part.write(_lines(chunk, start + 2, rows.looks))
+                    written += chunk.size
                 part.write(end + tail)
+    report_progress(LABEL, cells, cells)
 
 
-def _chunks(rows: Rows) -> Iterator[pa.Buffer]:
-    step = max(CELLS_AT_ONCE // rows.table.shape[1], 1)
-    for start in range(0, len(rows.table), step):
-        table = rows.table.iloc[start : start + step]
-        numbers = pa.array(np.arange(len(table)) + start + 2).cast(pa.string())
-        pieces = (
-            piece
-            for at, look in enumerate(rows.looks)
-            for piece in _cells(table.iloc[:, at], look.xf_index)
-        )
-        lines = pc.binary_join_element_wise('<row r="', numbers, '">', *pieces, "</row>", "")
-        # Arrow holds the lines end to end.
-        yield lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()]
+def _lines(table: pd.DataFrame, first_number: int, looks: Sequence[Format]) -> pa.Buffer:
+    numbers = pa.array(np.arange(len(table)) + first_number).cast(pa.string())
+    pieces = (
+        piece for at, look in enumerate(looks) for piece in _cells(table.iloc[:, at], look.xf_index)
+    )
+    lines = pc.binary_join_element_wise('<row r="', numbers, '">', *pieces, "</row>", "")
+    # Arrow holds the lines end to end.
+    return lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()]
 
 
 def _cells(column: pd.Series, style: int | None) -> list[pa.Array | str]:
