@@ -73,6 +73,13 @@ def largest_error(n, m, d):
     return n, m, d, np.abs(errors).max() / y.max()
 
 
+def one_fit(d):
+    rng = np.random.default_rng(0)
+    X = rng.uniform(1, 10, (100_000, 3))
+    y = X.prod(axis=1) ** 0.3 * np.exp(-np.abs(rng.normal(0, 0.3, len(X))))
+    return d, cpu_seconds(lambda: fr.SVF(C=1, epsilon=0.01, d=d).fit(X, y), 1, warm_up=False)
+
+
 def ranking_times(name, X, y, procedure):
     ranking = partial(fr.rank_inputs, X, y, n_jobs=1, procedure=procedure)
     return name, *(cpu_seconds(partial(ranking, method), 3, False) for method in METHODS)
@@ -96,6 +103,7 @@ def main():
         ["Exactness: n", "m", "d", "Largest error over 42 settings / largest output"],
         [largest_error(*size) for size in [(63, 1, 60), (129, 2, 20), (65, 3, 8), (40, 4, 4)]],
     )
+    print_table(["One SVF of 100,000 × 3: d", "Time (s)"], [one_fit(d) for d in (10, 12, 21)])
     print_table(
         ["As published (s)", *METHODS],
         [ranking_times(f"n = {n}", *table(n), "published") for n in (30, 50, 80)],

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import frontrank as fr
-from frontrank import SVF
+from frontrank import SVFCV
 from frontrank.core import pace
 from frontrank.core.parallel import run_tasks, watching
-from frontrank.frontiers.svf import solving
+from frontrank.frontiers.svf import held_out
 from frontrank.output import sheet_rows
 
 
@@ -50,10 +50,10 @@ def test_silence_can_be_asked_for(run_steps_of):
 
 def test_a_solve_that_cannot_report_progress_says_beforehand_how_long(monkeypatch, caplog):
     X = np.arange(1.0, 11.0)[:, None]
-    SVF(C=1, epsilon=0, d=10).fit(X, X[:, 0])
+    SVFCV(C=1, epsilon=0, d=100).fit(X, X[:, 0])
     assert caplog.messages == []
-    monkeypatch.setattr(solving, "SECONDS_EACH", 0.6)
-    SVF(C=1, epsilon=0, d=10).fit(X, X[:, 0])
+    monkeypatch.setattr(held_out, "SECONDS_EACH", 600 / 8**2)
+    SVFCV(C=1, epsilon=0, d=100).fit(X, X[:, 0])
     assert caplog.messages == ["Solving SVF on a fine grid: about 10 minutes left."]
 
 

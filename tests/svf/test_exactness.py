@@ -7,14 +7,17 @@ from hypothesis import strategies as st
 from sklearn.model_selection import KFold
 
 import frontrank as fr
-from frontrank.frontiers.svf import primal, solving
+from frontrank.frontiers.svf import held_out, primal, solving
 from frontrank.frontiers.svf.frontier import fit_svf
+from frontrank.frontiers.svf.held_out import Fold
 from frontrank.frontiers.svf.model import merge
+from frontrank.frontiers.svf.pricing import FEW_NODES
 from frontrank.frontiers.svf.primal import solve_primal
-from frontrank.frontiers.svf.tuning import PAPER_C, PAPER_EPSILON, path_predictions
+from frontrank.frontiers.svf.tuning import PAPER_C, PAPER_EPSILON
 from tests.svf.published_model import features, published_weights
 
 KINDS = ["uniform", "ties", "duplicates", "zeros"]
+PAPER = np.array(PAPER_C), np.array(PAPER_EPSILON)
 
 
 def table(n, m, kind="uniform", seed=0):
@@ -53,12 +56,35 @@ def general_allowed(monkeypatch, native_only):
 @pytest.mark.parametrize(("n", "m", "d"), [(12, 1, 9), (40, 2, 12), (30, 3, 6), (25, 4, 3)])
 def test_the_whole_grid_of_settings_matches_the_published_model(n, m, d, kind):
     X, y, points = table(n, m, kind)
-    model = merge(X, X, d)
-    paper = np.array(PAPER_C), np.array(PAPER_EPSILON)
-    predictions = path_predictions(model, y, *paper, points).reshape(42, -1)
+    predictions = Fold.of(X, y[:, None], points).predictions([d], *PAPER).reshape(42, -1)
     settings = itertools.product(PAPER_C, PAPER_EPSILON)
     for predicted, (C, epsilon) in zip(predictions, settings, strict=True):
         assert_published(predicted, X, y, points, C, epsilon, d)
+
+
+@pytest.mark.parametrize(("n", "m", "d", "kind"), [(420, 6, 5, "uniform"), (350, 5, 9, "ties")])
+def test_solving_on_a_subtree_closes_the_duality_gap_over_all_sets(n, m, d, kind):
+    X, y, points = table(n, m, kind)
+    one_a_cell = np.unique(merge(X, X, d).cell_of_unit, return_index=True)[1]
+    span, X, y = X, X[one_a_cell], y[one_a_cell]
+    model = merge(X, span, d)
+    assert len(model.tree.parent) * len(PAPER_EPSILON) > FEW_NODES
+    holds = primal._membership(model.tree, len(y))[model.cell_of_unit].toarray()
+    path = Fold.of(X, y[:, None], points, span).predictions([d], *PAPER)[0, 0]
+    for row, column in [(0, 0), (1, 6), (2, 3), (3, 2), (5, 5)]:
+        C, epsilon = PAPER_C[row], PAPER_EPSILON[column]
+        frontier = fit_svf(X, y[:, None], C, epsilon, d, span=span)
+        np.testing.assert_allclose(path[row, column], frontier.predict(points)[:, 0], atol=1e-6)
+        sums, weights = frontier.set_sums[0], frontier.weights[0]
+        duals = np.linalg.solve(holds @ holds.T, holds @ sums)
+        np.testing.assert_allclose(duals @ holds, sums, atol=1e-9 * C)
+        fitted = holds @ (model.diagram.multiplicity * weights)
+        assert (fitted >= y - 1e-8).all()
+        assert (duals >= -C * (1 + 1e-9)).all()
+        objective = model.diagram.multiplicity @ weights**2 / 2
+        paid = C * np.maximum(fitted - y - epsilon, 0).sum()
+        bound = y @ duals + epsilon * np.minimum(duals, 0).sum() - objective
+        assert objective + paid == pytest.approx(bound, rel=1e-8)
 
 
 @pytest.mark.parametrize("n", [63, 64, 65, 127, 128, 129])
@@ -96,26 +122,30 @@ def test_the_kernel_reports_a_solve_that_it_cannot_finish(fault):
     X, y, _ = table(20, 2)
     model = merge(X, X, 5)
     problem = model.occupied, model.cell_of_unit, y, y.argsort(), np.array([0.1]), np.array([0.0])
-    assert solving.solve_path(model.tree, *problem)[1] == 0
+    assert solving.solve_path(model.tree, *problem)[2] == 0
     model.tree.multiplicity[:] = 0.0 if fault == "no set has weight" else np.nan
-    assert solving.solve_path(model.tree, *problem)[1] == -1
+    assert solving.solve_path(model.tree, *problem)[2] == -1
 
 
 @pytest.mark.usefixtures("general_allowed")
 def test_a_solve_that_fails_its_check_is_solved_again(monkeypatch):
-    solve_path = solving.solve_path
+    solve_path, predict = solving.solve_path, held_out._predict
+
+    def fail(*problem):
+        places, values, solution_of, negative = solve_path(*problem)
+        return places, values + 123.0, solution_of - 1, negative
 
     def fail_some(*problem):
-        set_sums, solution_of = solve_path(*problem)
-        set_sums[solution_of.diagonal()] = 123.0
-        np.fill_diagonal(solution_of, -1)
-        return set_sums, solution_of
+        predict(*problem)
+        problem[-1][0, 0, [0, 1], [1, 0]] = np.nan
+        return False
 
-    monkeypatch.setattr(solving, "solve_path", fail_some)
+    monkeypatch.setattr(solving, "solve_path", fail)
+    monkeypatch.setattr(held_out, "_predict", fail_some)
     X, y, points = table(20, 2)
     assert_published(fr.SVF().fit(X, y).predict(points), X, y, points, 1.0, 0.0, 10)
     penalties, margins = np.array([0.001, 0.01]), np.array([0.0, 1.0])
-    found = path_predictions(merge(X, X, 10), y, penalties, margins, points)
+    found = Fold.of(X, y[:, None], points).predictions([10], penalties, margins)[0, 0]
     for row, column in np.ndindex(2, 2):
         assert_published(found[row, column], X, y, points, penalties[row], margins[column], 10)
 
@@ -141,10 +171,11 @@ def test_tuning_chooses_as_if_every_setting_were_solved_alone(n, m, cv, kind):
     assert (tuned.predict(points) == fr.SVF(C, epsilon, d).fit(X, y).predict(points)).all()
 
 
-def test_a_frontier_that_pays_the_least_penalty_is_not_solved_again_for_larger_c():
+def test_a_frontier_that_holds_for_the_largest_c_is_not_solved_again():
     X, y, _ = table(40, 1)
-    penalties = np.array([1e-4, 1e-3, 100, 1e3, 1e4])
-    _, solution_of = solving.solve(merge(X, X, 20), y, penalties, np.array([0, 0.5]), "native")
+    model, settings = merge(X, X, 20), (np.array([1e-4, 1e-3, 100, 1e3, 1e4]), np.array([0, 0.5]))
+    units = model.occupied, model.cell_of_unit, y, y.argsort()
+    solution_of = solving.solve_path(model.tree, *units, *settings)[2]
     assert solution_of.tolist() == [[0, 1], [2, 3], [4, 5], [4, 5], [4, 5]]
 
 

@@ -7,6 +7,7 @@ from llvmlite import ir
 from numba import int64, none, uint64
 from numpy.typing import NDArray
 
+from frontrank.frontiers.svf.compiling import step
 from frontrank.solvers.simplex.basis import LINE
 from frontrank.solvers.simplex.lanes import instruction
 
@@ -33,11 +34,28 @@ def highest_bit(builder: Any, word: Any) -> Any:
     return builder.sub(word.type(63), builder.ctlz(word, ir.IntType(1)(1)))
 
 
+@step
+def has_bit(words: Words, place: Any) -> bool:
+    return words[place >> 6] >> np.uint64(place & 63) & ONE != 0
+
+
+@step
+def add_bit(words: Words, place: Any) -> None:
+    words[place >> 6] |= ONE << np.uint64(place & 63)
+
+
 @instruction()
 def where_bits(builder: Any, word: Any, values: Any) -> Any:
     """0 in each lane whose bit of the word is not set."""
     flags = builder.bitcast(builder.trunc(word, ir.IntType(LINE)), _FLAGS)
     return builder.select(flags, values, values.type(0.0))
+
+
+@instruction()
+def add_where(builder: Any, word: Any, sums: Any, amount: Any) -> Any:
+    """The amount is added to each lane whose bit of the word is set."""
+    flags = builder.bitcast(builder.trunc(word, ir.IntType(LINE)), _FLAGS)
+    return builder.select(flags, builder.fadd(sums, amount), sums)
 
 
 @instruction(none)

@@ -35,7 +35,6 @@ from frontrank.frontiers.svf.targets import (
 
 # The optimality conditions must hold to this share of the largest output.
 TOLERANCE = 1e-10
-MOST_ITERATIONS = 500
 COARSE_GRID = 2.0**36
 # A Newton step takes about as long as this many of its pivots.
 PIVOTS_PER_STEP = 6
@@ -54,6 +53,7 @@ def minimise(
     last: Floats,
     restart: bool,
     scale: float,
+    most_steps: int,
 ) -> tuple[int, int, int]:
     """Newton's method with a line search. `scale` is the largest output in units of C.
 
@@ -61,21 +61,18 @@ def minimise(
     its end there. Returns the outcome, the work in pivots, and which of `points` it ends at.
     """
     tolerance, least_ridge = TOLERANCE * scale, 1e-11 * min(1.0, scale)
-    work = 1
-    for iteration in range(-1 if restart else 0, MOST_ITERATIONS + 1):
+    work, n_before = 1, len(active.free)
+    for iteration in range(-1 if restart else 0, most_steps + 1):
         point, trial = points[current], points[1 - current]
         if iteration < 0:
             forget_hessian(active)  # its ridge may suit another C
             _advance(last, working, 0.0, trial.duals)
             sum_sets(tree, trial)
         else:
-            n_before = len(derivatives.half_hessian)
             worst, n_slots = _check_cells(point, derivatives.fitted, tolerance, working, n_before)
-            if n_slots > n_before:
-                return NEEDS_ROOM, work, current
-            if not tolerance < worst < np.inf or iteration == MOST_ITERATIONS:
+            if n_slots > n_before or not tolerance < worst < np.inf or iteration == most_steps:
                 break
-            if update_hessian(tree, point.positive, working.slot_of_cell, derivatives):
+            if update_hessian(tree, point.positive, derivatives):
                 forget_hessian(active)
             accuracy = max(0.1 * tolerance, 1e-6 * worst)
             decrease, pivots = newton_step(
@@ -92,7 +89,8 @@ def minimise(
         current = 1 - current
     for cell in range(len(last)):
         last[cell, 0], last[cell, 1] = point.duals[cell, 0], point.duals[cell, 1]
-    return OPTIMAL if worst <= tolerance else FAILED, work, current
+    outcome = NEEDS_ROOM if n_slots > n_before else OPTIMAL if worst <= tolerance else FAILED
+    return outcome, work, current
 
 
 @step
@@ -164,7 +162,7 @@ def _step_length(
             n_rising += np.uint64(new > 0.0)
     # The objective's slope is convex and piecewise linear, so Newton's method ends from the right.
     length = 1.0
-    while excess > 0.9 * decrease:
+    while excess > 0.5 * decrease:
         intercept, curvature = -2.0 * decrease, 2.0 * decrease
         for each in range(n_rising):
             old, change = rising[each, 0], rising[each, 1]

@@ -1,9 +1,11 @@
 """Add up the weights of the cells at or below a point, through the diagram of merged cells."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from frontrank.core.arrays import Floats
-from frontrank.frontiers.svf.bits import ONE, lowest_bit, positive_bits
+from frontrank.core.arrays import Floats, Ints
+from frontrank.frontiers.svf.bits import ONE
 from frontrank.frontiers.svf.compiling import kernel, step, whole
 from frontrank.frontiers.svf.factor import aligned_rows
 from frontrank.frontiers.svf.grid import Grid, distinct_cells
@@ -12,22 +14,30 @@ from frontrank.solvers.simplex.basis import LINE
 from frontrank.solvers.simplex.lanes import if_above, lanes, load, store
 
 
-def sum_below(grid: Grid, diagram: Diagram, weights: Floats, points: Floats) -> Floats:
-    """The sum of the positive `weights` (rows, sets) up to each of `points` (points, inputs).
+class Weights(NamedTuple):
+    """The positive entries of a matrix (rows, sets), which are few."""
 
-    Returns (rows, points).
-    """
-    return _sum_below(
-        grid, diagram, np.ascontiguousarray(weights), np.array(points, float, order="C")
-    )
+    places: Ints  # flat, row by row
+    values: Floats
+    n_rows: int
+
+
+def positive_part(matrix: Floats) -> Weights:
+    places = np.flatnonzero(matrix > 0)
+    return Weights(places, matrix.take(places), len(matrix))
+
+
+def sum_below(grid: Grid, diagram: Diagram, weights: Weights, points: Floats) -> Floats:
+    """The sum of the `weights` up to each of `points` (points, inputs). Returns (rows, points)."""
+    return weigh_points(grid, diagram, weights, np.array(points, float, order="C"))
 
 
 @kernel
-def _sum_below(grid: Grid, diagram: Diagram, weights: Floats, points: Floats) -> Floats:
+def weigh_points(grid: Grid, diagram: Diagram, weights: Weights, points: Floats) -> Floats:
     """The points' cells go through the diagram a line at a time."""
-    (cells, which), n_sets = distinct_cells(grid, points), weights.shape[1]
+    (cells, which), n_sets = distinct_cells(grid, points), len(diagram.multiplicity)
     by_cell, knots = (
-        aligned_rows(len(weights), len(cells)),
+        aligned_rows(weights.n_rows, len(cells)),
         aligned_rows(cells.shape[1], whole(LINE)),
     )
     counts = aligned_rows(whole(2), LINE * n_sets)
@@ -36,9 +46,9 @@ def _sum_below(grid: Grid, diagram: Diagram, weights: Floats, points: Floats) ->
             for lane in range(min(LINE, len(cells) - first)):
                 knots[axis, lane] = cells[first + lane, axis]
         _count_below(diagram, knots, counts)
-        _weigh(weights, counts[len(knots) % 2], by_cell, first)
-    sums = np.zeros((len(weights), len(points)))
-    for row in range(len(weights)):
+        _weigh(weights, n_sets, counts[len(knots) % 2], by_cell, first)
+    sums = np.zeros((weights.n_rows, len(points)))
+    for row in range(weights.n_rows):
         for point, cell in enumerate(which):
             sums[row, point] = by_cell[row, cell]
     return sums
@@ -68,18 +78,12 @@ def _count_below(diagram: Diagram, knots: Floats, counts: Floats) -> None:
 
 
 @step
-def _weigh(weights: Floats, counts: Floats, sums: Floats, first: int) -> None:
-    """Store a line in each row of `sums`: the sets' `counts` times their positive `weights`."""
-    n_sets = weights.shape[1]
-    for row in range(len(weights)):
-        total, own = lanes(0.0), weights[row]
-        for start in range(0, n_sets & -64, 64):
-            bits = np.uint64(0)
-            for bit in range(0, 64, LINE):
-                bits |= positive_bits(load(own, start + bit)) << np.uint64(bit)
-            while bits:
-                each, bits = start + lowest_bit(bits), bits & (bits - ONE)
-                total = total + own[np.uint64(each)] * load(counts, LINE * each)
-        for each in range(n_sets & -64, n_sets):
-            total = total + max(own[each], 0.0) * load(counts, LINE * each)
+def _weigh(weights: Weights, n_sets: int, counts: Floats, sums: Floats, first: int) -> None:
+    """Store a line in each row of `sums`: the sets' `counts` times their `weights`."""
+    (places, values, n_rows), entry = weights, np.uint64(0)
+    for row in range(n_rows):
+        total, start = lanes(0.0), row * n_sets
+        while entry < np.uint64(len(places)) and places[entry] < start + n_sets:
+            total = total + values[entry] * load(counts, LINE * (places[entry] - start))
+            entry += ONE
         store(sums[row], first, total)

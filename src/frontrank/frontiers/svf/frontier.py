@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from frontrank.core.arrays import Floats
-from frontrank.frontiers.svf.evaluation import sum_below
+from frontrank.frontiers.svf.evaluation import positive_part, sum_below
 from frontrank.frontiers.svf.grid import Grid
 from frontrank.frontiers.svf.merging import Diagram
 from frontrank.frontiers.svf.model import merge
@@ -27,7 +27,7 @@ class SupportVectorFrontier:
 
     def predict(self, points: Floats) -> Floats:
         """The frontier at each point, one column an output."""
-        return sum_below(self.grid, self.diagram, self.set_sums, points).T
+        return sum_below(self.grid, self.diagram, positive_part(self.set_sums), points).T
 
     def sum_past_knot(self, per_cell: Floats, knot: int = 0) -> Floats:
         """For each input, add a value per merged cell over the grid cells past this knot of it."""
@@ -36,7 +36,8 @@ class SupportVectorFrontier:
         numbered = self.grid._replace(
             low=np.zeros(n_inputs), spacing=np.ones(n_inputs), slack=np.zeros(n_inputs)
         )
-        above, under = sum_below(numbered, self.diagram, np.array([per_cell, -per_cell]), tops)
+        signed = positive_part(np.array([per_cell, -per_cell]))
+        above, under = sum_below(numbered, self.diagram, signed, tops)
         return (above[0] - under[0]) - (above[1:] - under[1:])
 
 
@@ -53,7 +54,5 @@ def fit_svf(
 ) -> SupportVectorFrontier:
     """Solve the model for each output. The knots span `span`, which must include `inputs`."""
     model = merge(inputs, inputs if span is None else span, d, below)
-    penalty, margin = np.array([C], dtype=float), np.array([epsilon], dtype=float)
-    solved = (solve(model, output, penalty, margin, solver) for output in outputs.T)
-    set_sums = [solutions[which[0, 0]] for solutions, which in solved]
+    set_sums = [solve(model, output, C, epsilon, solver) for output in outputs.T]
     return SupportVectorFrontier(model.grid, model.diagram, np.array(set_sums))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.svf.bits import ONE, Indices, Words, bit_count, lowest_bit
+from frontrank.frontiers.svf.bits import ONE, Indices, Words, add_bit, bit_count, lowest_bit
 from frontrank.frontiers.svf.compiling import allocating_step, inlined_step, step, whole
 from frontrank.solvers.simplex.basis import LINE
 
@@ -50,7 +50,7 @@ class SetTree(NamedTuple):
     parent: Indices  # (nodes,)
     member: Indices  # (nodes,): an occupied cell
     multiplicity: Floats  # (nodes,)
-    node_of_set: Indices  # (sets,)
+    node_of_set: Indices  # (sets,), empty in a subtree
     set_of_node: Indices  # (nodes,)
     members: Words  # (sets, words)
     is_set: Words  # (node words,): one bit for each node
@@ -229,20 +229,14 @@ def set_tree(multiplicity: Floats, sets: Sets) -> SetTree:
             next_node[size + 1] += 1
     for size in range(1, len(next_node)):
         next_node[size] += next_node[size - 1]
-    n_nodes = 1 + (next_node[-1] + LINE) // LINE * LINE
-    parent, member = np.zeros(n_nodes, np.uint32), np.zeros(n_nodes, np.uint32)
-    node_of_set, by_node = np.zeros(n_sets, np.uint32), np.zeros(len(parent))
-    set_of_node, is_set = (
-        np.zeros(len(parent), np.uint32),
-        np.zeros(len(parent) // 64 + 1, np.uint64),
-    )
+    tree = bare_tree(next_node[-1], np.zeros(n_sets, np.uint32), members)
+    parent, member, by_node, node_of_set, set_of_node, _, is_set = tree
     for each in range(1, n_sets):
         node_of_set[each] = next_node[sizes[each]]
         set_of_node[node_of_set[each]] = each
         by_node[node_of_set[each]] = multiplicity[each]
-        is_set[node_of_set[each] >> 6] |= np.uint64(multiplicity[each] > 0) << np.uint64(
-            node_of_set[each] & 63
-        )
+        if multiplicity[each] > 0:
+            add_bit(is_set, node_of_set[each])
         next_node[sizes[each]] += 1
     for each in range(1, n_sets):
         size, below = sizes[subsets[each]], np.int64(node_of_set[subsets[each]])
@@ -256,4 +250,19 @@ def set_tree(multiplicity: Floats, sets: Sets) -> SetTree:
                     next_node[size] += 1
                 parent[node], member[node] = below, 64 * word + lowest_bit(extra)
                 below, extra = node, extra & (extra - ONE)
-    return SetTree(parent, member, by_node, node_of_set, set_of_node, members, is_set)
+    return tree
+
+
+@allocating_step
+def bare_tree(n_nodes: int, node_of_set: Indices, members: Words) -> SetTree:
+    """Room for the root, `n_nodes` more, and the rest of their last line."""
+    size = 1 + (n_nodes + LINE) // LINE * LINE
+    return SetTree(
+        np.zeros(size, np.uint32),
+        np.zeros(size, np.uint32),
+        np.zeros(size),
+        node_of_set,
+        np.zeros(size, np.uint32),
+        members,
+        np.zeros(size // 64 + 1, np.uint64),
+    )

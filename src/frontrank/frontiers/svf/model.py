@@ -39,11 +39,11 @@ def merge_within(
 ) -> MergedModel | None:
     """The model of `inputs` on the grid that spans `span`, or None if it would pass the limits."""
     inputs, span = np.array(inputs, float, order="C"), np.array(span, float, order="C")
-    return _merge(inputs, span, int(d), float(below), *limits)
+    return merged(inputs, span, int(d), float(below), *limits)
 
 
 @kernel
-def _merge(
+def merged(
     inputs: Floats,
     span: Floats,
     d: int,

@@ -21,7 +21,7 @@ from frontrank.frontiers.svf.factor import (
     remove,
     solve,
 )
-from frontrank.frontiers.svf.set_passes import Derivatives
+from frontrank.frontiers.svf.set_passes import Derivatives, hessian_row
 from frontrank.frontiers.svf.targets import CellOutputs, Targets, violation
 from frontrank.solvers.simplex.basis import LINE
 from frontrank.solvers.simplex.lanes import lanes, store
@@ -32,6 +32,8 @@ RELATIVE_RIDGE = 1e-14
 MOST_FREED, NEARLY = 8, 0.3
 # Up to this many cells, the working set takes all at once.
 FEW_CELLS = 256
+# The weights that penalties cause are whole numbers or simple fractions, so less than this is 0.
+SETTLED = 1e-3
 
 
 class WorkingSet(NamedTuple):
@@ -71,7 +73,10 @@ def first_working_set(outputs: CellOutputs) -> WorkingSet:
 
 
 @allocating_step
-def empty_active_set(n_slots: int) -> ActiveSet:
+def empty_active_set(working: WorkingSet) -> ActiveSet:
+    n_slots = 0
+    for slot in working.slot_of_cell:
+        n_slots += slot >= 0
     rows, lists = aligned_rows(whole(8), n_slots), np.zeros((2, n_slots), np.uint32)
     border = aligned_rows(whole(1), LINE * n_slots)[0]
     hessian, factor = (
@@ -114,7 +119,7 @@ def newton_step(
         active.fitted[slot] = active.reached[slot] = derivatives.fitted[working.cell[slot]]
         working.change[slot], active.unpriced[slot] = 0.0, 0.0
         n_free += active.is_free[slot]
-    n_free = _resume(active, n_free, working.place, derivatives.half_hessian, least_ridge)
+    n_free = _resume(active, n_free, working, derivatives, least_ridge)
     pivots = 0
     while pivots < 1000 + 20 * n_slots:
         pivots += 1
@@ -126,12 +131,27 @@ def newton_step(
         if last_met < 0:
             if not _price(active, n_free, working, tolerance):
                 break
-            n_free = _release(
-                active, n_free, n_free, working.place, derivatives.half_hessian, least_ridge
-            )
+            n_free = _release(active, n_free, n_free, working, derivatives, least_ridge)
         elif not working.place[active.free[last_met]] & 1:
             n_free = _fix(active, n_free, last_met)
     return decrease, pivots
+
+
+@step
+def seems_settled(active: ActiveSet, working: WorkingSet, duals: Floats, fitted: Floats) -> bool:
+    """Whether a slightly larger C would leave the frontier as it is, by the last step's factor.
+
+    It does if the free variables alone can make the same weights, and so all of their square.
+    """
+    square, n_free = 0.0, 0
+    for cell in range(len(duals)):
+        square += (duals[cell, 0] + duals[cell, 1]) * fitted[cell]
+    for slot in range(len(active.free)):
+        n_free += active.is_free[slot]
+    store(active.direction, n_free & -LINE, lanes(0.0))
+    for position in range(n_free):
+        active.direction[position] = fitted[working.cell[active.free[position]]]
+    return abs(square - solve(active.factor, n_free, active.direction)) + 1e-9 * square < SETTLED
 
 
 @inlined_step
@@ -226,7 +246,11 @@ def _update_frontier(active: ActiveSet, slot: int) -> None:
 
 @inlined_step
 def _resume(
-    active: ActiveSet, n_free: int, place: Ints, half_hessian: Floats, least_ridge: float
+    active: ActiveSet,
+    n_free: int,
+    working: WorkingSet,
+    derivatives: Derivatives,
+    least_ridge: float,
 ) -> int:
     """Fit the factor to the variables that are free now, and return their number.
 
@@ -234,16 +258,16 @@ def _resume(
     """
     if n_free and active.ridge[active.free[0]] > 0.0:
         for position in range(n_free - 1, -1, -1):
-            if not place[active.free[position]] & 1:
+            if not working.place[active.free[position]] & 1:
                 n_free = _fix(active, n_free, position)
-        return _release(active, n_free, n_free, place, half_hessian, least_ridge)
+        return _release(active, n_free, n_free, working, derivatives, least_ridge)
     clear(active.factor, n_free)
     n_listed = 0
     for position in range(n_free):
         slot = active.free[n_listed] = active.free[position]
-        active.is_free[slot] = place[slot] & 1
-        n_listed += place[slot] & 1
-    return _release(active, whole(0), n_listed, place, half_hessian, least_ridge)
+        active.is_free[slot] = working.place[slot] & 1
+        n_listed += working.place[slot] & 1
+    return _release(active, whole(0), n_listed, working, derivatives, least_ridge)
 
 
 @step
@@ -251,8 +275,8 @@ def _release(
     active: ActiveSet,
     n_free: int,
     n_listed: int,
-    place: Ints,
-    half_hessian: Floats,
+    working: WorkingSet,
+    derivatives: Derivatives,
     least_ridge: float,
 ) -> int:
     """List the variables that have left their kinks, and extend the factor from `n_free` to them.
@@ -260,7 +284,7 @@ def _release(
     Returns the free ones' new number.
     """
     for slot in range(len(active.free)):
-        if place[slot] & 1 > active.is_free[slot]:
+        if working.place[slot] & 1 > active.is_free[slot]:
             active.free[n_listed], active.is_free[slot] = slot, 1
             n_listed += 1
     border = active.factor.border
@@ -272,10 +296,9 @@ def _release(
             slot = active.free[n_free + lane]
             row = active.hessian[slot]
             if active.ridge[slot] == 0.0:
-                for other in range(len(active.free)):
-                    row[other] = half_hessian[slot, other] + half_hessian[other, slot]
-                active.ridge[slot] = RELATIVE_RIDGE * half_hessian[slot, slot] + least_ridge
-                row[slot] = half_hessian[slot, slot] + active.ridge[slot]
+                hessian_row(derivatives, working.cell[slot], working.cell, row, len(active.free))
+                active.ridge[slot] = RELATIVE_RIDGE * row[slot] + least_ridge
+                row[slot] += active.ridge[slot]
             active.factor.pivots[n_free + lane] = active.ridge[slot]
             for position in range(n_free + lane + 1):
                 border[LINE * position + lane] = row[active.free[position]]

@@ -15,10 +15,11 @@ from frontrank.core.parallel import run_tasks
 from frontrank.frontiers.splits import Split
 from frontrank.frontiers.svf.frontier import SupportVectorFrontier, fit_svf
 from frontrank.frontiers.svf.grid import ROUNDING
+from frontrank.frontiers.svf.held_out import Fold
 from frontrank.frontiers.svf.log_table import LogTable, trend
-from frontrank.frontiers.svf.model import TUNING_BUDGET, merge, merge_within
+from frontrank.frontiers.svf.model import TUNING_BUDGET, merge_within
 from frontrank.frontiers.svf.options import Grid
-from frontrank.frontiers.svf.tuning import first_best, path_predictions
+from frontrank.frontiers.svf.tuning import first_best
 
 STEPS = (2, 3, 4, 6, 8, 12, 16, 24, 32)
 MARGINS = (0.0, 0.02, 0.1)
@@ -113,12 +114,16 @@ def tune_sloped(
     def loss(grid: SlopedGrid) -> Floats:
         slid, total = grid.at_corners(points, heights)[0], np.zeros(1)
         for train, test in splits:
-            model = merge(points[train], grid.span, grid.d, grid.below)
-            over = path_predictions(model, slid[train], penalties(grid), margins, points[test])
+            fold = Fold.of(points[train], slid[train, None], points[test], grid.span)
+            over = fold.predictions([grid.d], penalties(grid), margins, below=grid.below)[0, 0]
             over -= slid[test]
             total = total + np.maximum((1 - QUANTILE) * over, -QUANTILE * over).sum(axis=2)
         return total / len(points)
 
+    if given.d is not None:
+        finest, fold = grids[-1], Fold.of(points, heights[:, None], points[:1], grids[-1].span)
+        n_settings = len(splits) * len(penalties(finest)) * len(margins)
+        fold.announce_wait(finest.d, n_settings, finest.below)
     best, C, epsilon = first_best(np.array(run_tasks(loss, grids, n_jobs, "Tuning SVF")), 1.0)
     setting = float(penalties(grids[best])[C]), float(margins[epsilon])
     return grids[best].fit(points, heights, *setting)

@@ -54,21 +54,6 @@ def by_cell(occupied: Ints, cell_of_unit: Ints, output: Floats, rising: Ints) ->
 
 
 @step
-def pays_least(
-    outputs: CellOutputs, fitted: Floats, C: float, epsilon: float, slack: float
-) -> bool:
-    """Whether no unit lies further under its margin than the floor forces, `slack` aside.
-
-    A frontier that is optimal and pays the least possible penalty is optimal for every larger C.
-    """
-    values, start, floor = outputs
-    excess = 0.0
-    for cell in range(len(floor)):
-        excess = max(excess, C * fitted[cell] - max(floor[cell], values[start[cell]] + epsilon))
-    return excess <= slack
-
-
-@step
 def set_targets(targets: Targets, outputs: CellOutputs, C: float, epsilon: float) -> None:
     levels, origin, top_kink = targets
     values, start, floor = outputs

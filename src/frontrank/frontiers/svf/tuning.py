@@ -9,22 +9,17 @@ import numpy as np
 from frontrank.core.arrays import Floats, Ints
 from frontrank.core.parallel import run_tasks
 from frontrank.frontiers.splits import Split
-from frontrank.frontiers.svf.evaluation import sum_below
 from frontrank.frontiers.svf.frontier import SupportVectorFrontier, fit_svf
-from frontrank.frontiers.svf.model import (
-    TUNING_BUDGET,
-    MergedModel,
-    finest_fitting,
-    merge,
-    merge_within,
-)
+from frontrank.frontiers.svf.held_out import Fold
+from frontrank.frontiers.svf.model import TUNING_BUDGET, finest_fitting, merge_within
 from frontrank.frontiers.svf.options import SOLVER, Grid, Values
-from frontrank.frontiers.svf.solving import solve
 
 PAPER_C = (0.001, 0.01, 0.1, 1.0, 100.0, 1000.0)
 PAPER_EPSILON = (0.0, 0.001, 0.01, 0.1, 0.2, 0.5, 1.0)
 # Many settings share one frontier, and then their errors differ by the solver's tolerance alone.
 SAME_ERROR = 1e-7
+# Up to this many units, a grid is solved too quickly to be worth a task of its own on one thread.
+FEW_UNITS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +65,11 @@ class Tuning:
     def fit(self, inputs: Floats, outputs: Floats) -> SupportVectorFrontier:
         return fit_svf(inputs, outputs, self.C, self.epsilon, self.d, solver=self.solver)
 
+    def predict(self, inputs: Floats, outputs: Floats, points: Floats) -> Floats:
+        """(points, outputs): what `fit` would predict."""
+        setting = [self.d], np.array([self.C]), np.array([self.epsilon]), self.solver
+        return Fold.of(inputs, outputs, points).predictions(*setting)[0, :, 0, 0].T
+
 
 def tune(
     inputs: Floats,
@@ -83,30 +83,25 @@ def tune(
 
     The knots span `span`, or else each split's training rows, as in the authors' code.
     """
-    first = inputs[splits[0].train]
-    if search.d is None:
-        d_tried, finest = _affordable_d(first, first if span is None else span, len(inputs))
-    else:
-        d_tried, finest = search.d.tolist(), None
+    folds = [Fold.of(inputs[train], outputs[train], inputs[test], span) for train, test in splits]
+    observed = [outputs[test].T[:, None, None] for _, test in splits]
+    d_tried = _affordable_d(folds[0], len(inputs)) if search.d is None else search.d.tolist()
+    if search.d is not None:
+        folds[0].announce_wait(d_tried[-1], len(search.C) * len(search.epsilon))
 
-    def test_errors(task: tuple[int, int]) -> Floats:
-        d, (train, test) = task[0], splits[task[1]]
-        training, points, errors = inputs.take(train, axis=0), inputs.take(test, axis=0), []
-        model = (task == tasks[0] and finest) or merge(
-            training, training if span is None else span, d
-        )
-        for output in outputs.T:
-            misses = path_predictions(
-                model, output[train], search.C, search.epsilon, points, search.solver
-            )
-            misses -= output[test]
-            errors.append(np.square(misses, out=misses).sum(axis=2))
-        return sum(errors[1:], errors[0]) / len(test)
+    def mean_errors(task: tuple[list[int], int]) -> Floats:
+        steps, split = task
+        misses = folds[split].predictions(steps, search.C, search.epsilon, search.solver)
+        misses -= observed[split]
+        return np.einsum("doijp,doijp->dij", misses, misses) / misses.shape[-1]
 
     # The finest grid goes first: it takes longest, and it is the one that may be refused.
-    tasks = [(d, split) for d in reversed(d_tried) for split in range(len(splits))]
-    by_task = run_tasks(test_errors, tasks, n_jobs, "Tuning SVF")
-    errors = np.reshape(by_task, (len(d_tried), len(splits), *by_task[0].shape))[::-1].mean(axis=1)
+    falling = d_tried[::-1]
+    batches = [falling] if n_jobs == 1 and len(inputs) <= FEW_UNITS else [[d] for d in falling]
+    tasks = [(steps, split) for steps in batches for split in range(len(splits))]
+    by_task = run_tasks(mean_errors, tasks, n_jobs, "Tuning SVF")
+    by_split = [np.concatenate(by_task[split :: len(splits)]) for split in range(len(splits))]
+    errors = sum(by_split[1:], by_split[0])[::-1] / len(splits)
     d, C, epsilon = first_best(np.sqrt(errors), np.abs(outputs).max())
     return Tuning(
         C=float(search.C[C]),
@@ -123,27 +118,9 @@ def first_best(errors: Floats, size: float) -> Ints:
     return np.argwhere(errors <= errors.min() + SAME_ERROR * size)[0]
 
 
-def path_predictions(
-    model: MergedModel,
-    output: Floats,
-    penalties: Floats,
-    margins: Floats,
-    points: Floats,
-    solver: str = "native",
-) -> Floats:
-    """The frontier for every setting: (penalties, margins, points)."""
-    set_sums, solution_of = solve(model, output, penalties, margins, solver)
-    return sum_below(model.grid, model.diagram, set_sums, points)[solution_of]
-
-
-def _affordable_d(
-    training: Floats, span: Floats, n_units: int
-) -> tuple[list[int], MergedModel | None]:
-    """The paper's tenths of n; where n is past the budget, tenths of the finest d within it.
-
-    Also returns the model of d = n, if that is within it.
-    """
-    finest, model = n_units, merge_within(TUNING_BUDGET, training, span, n_units)
-    if not model:
-        finest = finest_fitting(TUNING_BUDGET, training, span, finest - 1)
-    return sorted({max(1, round(tenth * finest / 10)) for tenth in range(1, 11)}), model
+def _affordable_d(fold: Fold, n_units: int) -> list[int]:
+    """The paper's tenths of n; where n is past the budget, tenths of the finest d within it."""
+    finest = n_units
+    if not merge_within(TUNING_BUDGET, fold.inputs, fold.span, finest):
+        finest = finest_fitting(TUNING_BUDGET, fold.inputs, fold.span, finest - 1)
+    return sorted({max(1, round(tenth * finest / 10)) for tenth in range(1, 11)})

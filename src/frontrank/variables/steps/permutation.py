@@ -46,7 +46,7 @@ def _published(data: Dataset, options: RankingOptions, rng: np.random.Generator)
         for shuffle in (orders := [split.train] if column is None else shuffles):
             shuffled[split.train, column or 0] = inputs[shuffle, column or 0]
             tuned = tuner(shuffled, outputs, split)
-            total += held_out_error(tuned.fit, shuffled, outputs, split)
+            total += held_out_error(tuned.predict, shuffled, outputs, split)
             chosen += tuned.hyperparameters
         return total / len(orders), chosen
 

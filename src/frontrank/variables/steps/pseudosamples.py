@@ -61,7 +61,7 @@ def _published(data: Dataset, options: RankingOptions, rng: np.random.Generator)
     def score(remaining: Dataset) -> Round:
         inputs, outputs = remaining.inputs, remaining.outputs
         tuned = tuner(inputs, outputs, split)
-        predicted = tuned.fit(inputs, outputs)(_beside_means(inputs, options.quantiles))
+        predicted = tuned.predict(inputs, outputs, _beside_means(inputs, options.quantiles))
         predicted = predicted.reshape(inputs.shape[1], options.quantiles, -1)
         deviation = np.abs(predicted - np.median(predicted, axis=1, keepdims=True))
         median, mean = np.median(deviation, axis=1).sum(axis=1), deviation.mean(axis=1).sum(axis=1)

@@ -1,7 +1,6 @@
 """The published procedure: one frontier on the data's own scale, tuned on one random split."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,12 +12,12 @@ from frontrank.frontiers.splits import Split
 from frontrank.frontiers.svf.tuning import Search, tune
 from frontrank.variables.options import RankingOptions
 
-Predict = Callable[[Floats], Floats]
-Fit = Callable[[Floats, Floats], Predict]
+# From the inputs and outputs to fit, and points, to the frontier at those.
+Predict = Callable[[Floats, Floats, Floats], Floats]
 
 
 class Tuned(NamedTuple):
-    fit: Fit
+    predict: Predict
     hyperparameters: list[dict[str, Any]]
 
 
@@ -31,12 +30,12 @@ def search_for(options: RankingOptions) -> Search:
 
 def tuner_for(options: RankingOptions, n_jobs: int | None) -> Tuner:
     if options.method.startswith("fdh"):
-        return lambda *_: Tuned(lambda inputs, outputs: partial(fdh_outputs, inputs, outputs), [])
+        return lambda *_: Tuned(fdh_outputs, [])
     search = search_for(options)
 
     def tuned(inputs: Floats, outputs: Floats, split: Split) -> Tuned:
         tuning = tune(inputs, outputs, [split], search, n_jobs)
-        return Tuned(lambda *table: tuning.fit(*table).predict, [tuning.hyperparameters])
+        return Tuned(tuning.predict, [tuning.hyperparameters])
 
     return tuned
 
@@ -45,7 +44,7 @@ def scaled(data: Dataset, options: RankingOptions) -> Dataset:
     return data.with_scaled_outputs() if options.scale else data
 
 
-def held_out_error(fit: Fit, inputs: Floats, outputs: Floats, split: Split) -> float:
+def held_out_error(predict: Predict, inputs: Floats, outputs: Floats, split: Split) -> float:
     """The mean squared error on the test rows, added over the outputs."""
-    predict = fit(inputs[split.train], outputs[split.train])
-    return float(np.square(predict(inputs[split.test]) - outputs[split.test]).mean(axis=0).sum())
+    predicted = predict(inputs[split.train], outputs[split.train], inputs[split.test])
+    return float(np.square(predicted - outputs[split.test]).sum() / len(predicted))

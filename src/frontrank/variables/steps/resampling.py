@@ -38,8 +38,8 @@ def _published(data: Dataset, options: RankingOptions, rng: np.random.Generator)
         tuned = tuner(inputs, outputs, inner)
         # A constant input has one knot, which is the same as having no such input.
         masks = 1 - np.eye(inputs.shape[1])
-        errors = [held_out_error(tuned.fit, inputs * kept, outputs, bag) for kept in masks]
-        return np.array(errors) - held_out_error(tuned.fit, inputs, outputs, bag), tuned
+        errors = [held_out_error(tuned.predict, inputs * kept, outputs, bag) for kept in masks]
+        return np.array(errors) - held_out_error(tuned.predict, inputs, outputs, bag), tuned
 
     found = run_tasks(rises, rng.spawn(options.resamples), options.n_jobs, "Resampling")
     hyperparameters = [chosen for _, tuned in found for chosen in tuned.hyperparameters]
