@@ -72,7 +72,7 @@ class Visit:
         page.select_option("#command", case.command)
         self.until_idle()
         if more := page.query_selector("#all-roles"):
-            more.click()
+            self.time(more.click, self.until_idle)  # The roles move.
         if case.options and (search := page.query_selector("#column-search")):
             search.fill(*case.options.values())
         for name, value in case.options.items():
