@@ -253,7 +253,7 @@ def test_swinging_harvests_do_not_turn_size_into_lasting_waste():
     )
     assert np.corrcoef(np.log(size), asked.table["score"])[0, 1] < -0.8
     assert any("may pass for lasting inefficiency" in each for each in asked.warnings)
-    assert default.settings["swings"] == "own slopes"
+    assert default.settings["swings"] == "set no slopes"
     assert abs(np.corrcoef(np.log(size), default.table["score"])[0, 1]) < 0.15
     assert default.settings["panel"] == "independent"
     assert default.table["score"].mean() > 0.8
@@ -384,6 +384,15 @@ def test_a_reference_scores_passing_inefficiency_too():
     some = sfa(X[:30], y[:30], period="year", reference=(X, y))
     assert whole.settings["lasting_share"] == pytest.approx(0.2 / 0.45, abs=0.15)
     pd.testing.assert_series_equal(some.table["score"], whole.table["score"][:30])
+
+
+@pytest.mark.parametrize("seed", [6, 73])
+def test_an_outlier_at_the_edge_of_context_does_not_close_the_intervals(seed):
+    X, y, u = farms(40, seed, 0.25, 0.1)
+    slope = pd.Series(np.random.default_rng([seed, 3]).random(40), name="slope")
+    extra = 0.3 * (slope == slope.max())
+    table = sfa(X, y * np.exp(-extra), context=slope).table
+    assert np.exp(u + extra).between(table["lower"], table["upper"]).mean() > 0.8
 
 
 def test_context_does_not_take_all_inefficiency_by_chance():

@@ -68,7 +68,7 @@ def report(fit: Fit, data: Dataset, tests: dict[str, Test], passing: Passing | N
     settings = {"inefficiency": fit.inefficiency, "log_likelihood": fit.log_likelihood}
     settings["likelihood_ratio"] = fit.likelihood_ratio
     settings |= {} if data.periods is None else {"panel": fit.panel}
-    settings |= {"swings": "own slopes"} if is_steady else {}
+    settings |= {"swings": "set no slopes"} if is_steady else {}
     settings |= {"typical_mode": 0} if fit.is_anchored else {}
     settings |= {"random_part": "median"} if fit.least_ratio > LEAST_RATIO else {}
     settings |= {"lasting_share": passing.lasting_share} if passing else {}

@@ -21,6 +21,7 @@ LARGEST_EFFECT, MOST_DECAY = 1e4, 20.0
 LEAST_RATIO, LARGEST_SHAPE = 1e-6, 1e4
 # With more rows, a sharp maximum has no rival.
 MANY_ROWS = 1000
+CLEAR_ERRORS = 3.0  # standard errors
 PILOT_ROWS, LEAST_THINNING = 8000, 4
 
 
@@ -84,9 +85,11 @@ class Search:
         """Whether the split is known more finely than the steps over which we would average."""
         if not summit.is_free[RATIO] or not is_verified(summit):
             return False
-        variance = covariance(summit)[RATIO, RATIO]
-        slope = 0.6 / (1 + (0.6 * summit.state.parameters[RATIO]) ** 2)
-        return bool(0 < variance * slope**2 < ANGLES[0] ** 2)
+        ratio, variance = summit.state.parameters[RATIO], covariance(summit)[RATIO, RATIO]
+        slope = 0.6 / (1 + (0.6 * ratio) ** 2)
+        # Near 0, context can give one outlier all inefficiency: a spike, whose width says nothing.
+        is_clear_of_zero = variance < (ratio / CLEAR_ERRORS) ** 2
+        return bool(is_clear_of_zero and 0 < variance * slope**2 < ANGLES[0] ** 2)
 
     def highest(self) -> Summit | None:
         """None where no inefficiency fits best."""
