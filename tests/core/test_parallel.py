@@ -1,5 +1,6 @@
 import threading
 import time
+from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -101,6 +102,7 @@ def test_an_error_that_a_task_catches_stops_nothing_else():
     ("analysis", "options"),
     [
         (fr.analyse, {"period": "year"}),
+        (fr.analyse, {"period": "year", "random_state": np.random.default_rng(1)}),
         (fr.efficiency, {"period": "year", "group": "kind", "scale_efficiency": True}),
         (fr.productivity, {"period": "year", "group": "kind"}),
         (fr.rank_units, {"period": "year"}),
@@ -116,7 +118,19 @@ def test_steps_side_by_side_change_no_digit(monkeypatch, analysis, options):
     X["year"] = np.arange(120) % 3
     if "group" in options:
         X["kind"] = X.index % 2
-    one, three = (analysis(X, Y, **options, n_jobs=jobs) for jobs in (1, 3))
+    one, three = (analysis(X, Y, **deepcopy(options), n_jobs=jobs) for jobs in (1, 3))
     assert one.findings == three.findings
     for ours, theirs in zip(one.sheets(), three.sheets(), strict=True):
         pd.testing.assert_frame_equal(ours.rows, theirs.rows, check_exact=True)
+
+
+def test_a_function_of_the_user_runs_where_ctrl_c_reaches_it(monkeypatch):
+    monkeypatch.setattr(parallel, "LEAST_THREADED_ROWS", 1)
+    states, threads = fr.load_example(), []
+
+    def spread(X, y, rng):
+        threads.append(threading.current_thread())
+        return X.std()
+
+    fr.analyse(states[["water", "employment"]], states["gross_product"], method=spread, n_jobs=2)
+    assert threads == [threading.current_thread()]

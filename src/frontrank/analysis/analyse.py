@@ -18,6 +18,7 @@ from frontrank.core.errors import DataError, require_count
 from frontrank.core.messages import listing
 from frontrank.core.parallel import run_steps
 from frontrank.core.ranks import competition_ranks
+from frontrank.core.seeds import for_several_steps
 from frontrank.core.signatures import with_any_options
 from frontrank.data.checking import dataset_for, reference_for
 from frontrank.data.dataset import Dataset
@@ -30,6 +31,7 @@ from frontrank.units.model import Model
 from frontrank.units.options import ScoringOptions
 from frontrank.units.profiles import UnitProfiles
 from frontrank.units.result import Efficiency
+from frontrank.variables.methods import METHODS
 from frontrank.variables.observations import MIN_UNITS
 from frontrank.variables.result import VariableRanking
 
@@ -137,6 +139,7 @@ def analyse(X: Any, y: Any = None, *, options: AnalysisOptions) -> Analysis:
     reference = reference_for(data, options.reference, (X, y))
     if options.keep is not None:
         require_count("The number of inputs to keep", options.keep, most=len(data.input_names))
+    options = replace(options, random_state=for_several_steps(options.random_state))
     # Scoring comes first: it is quick, and refuses bad settings before the long wait.
     is_unscored = bool(data.context) and not Model.of(options).technology.takes_context
     whole, data = data, data.without(["context"] * is_unscored)
@@ -148,9 +151,9 @@ def analyse(X: Any, y: Any = None, *, options: AnalysisOptions) -> Analysis:
         lambda: outputs_ranked(whole, options, model),
         lambda: change_over_time(data, reference, options),
     ]
-    ranking, beside, (outputs, on_outputs), (in_time, on_change) = run_steps(
-        steps, len(data), options.n_jobs
-    )
+    # A user's function reports no progress, so on another thread Ctrl-C would wait for its end.
+    jobs = options.n_jobs if options.method in ("all", *METHODS) else 1
+    ranking, beside, (outputs, on_outputs), (in_time, on_change) = run_steps(steps, len(data), jobs)
     kept = _inputs_to_keep(ranking, data, options)
     parts = [ranking, _retitled(with_all, "Scores, all inputs")]
     check, with_kept = wording.no_check(ranking, options.keep), with_all
