@@ -81,3 +81,17 @@ def test_a_ranker_without_a_model_of_panels_counts_each_unit_once(panel):
     found, expected = fr.rank_inputs(*panel, "ecm", period="year"), fr.rank_inputs(*means, "ecm")
     pd.testing.assert_frame_equal(found.table, expected.table)
     assert len(fr.lasso_path(*panel, period="year", k=1).efficiency) == 12
+
+
+@pytest.mark.parametrize("in_index", [False, True])
+@pytest.mark.parametrize("role", ["period", "group"])
+def test_a_reference_pair_has_its_periods_and_groups_where_the_table_has(role, in_index):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"staff": rng.lognormal(size=30), "wave": np.arange(30) % 3})
+    X = X.set_index("wave", append=True) if in_index else X
+    y = X["staff"].rename("made") ** 0.7 * rng.uniform(0.5, 1, 30) * 1.5 ** (np.arange(30) % 3)
+    alone, against = (
+        fr.efficiency(X, y, reference=reference, **{role: "wave"}).table["score"]
+        for reference in (None, (X, y))
+    )
+    np.testing.assert_allclose(against, alone)

@@ -136,7 +136,7 @@ def analyse(X: Any, y: Any = None, *, options: AnalysisOptions) -> Analysis:
     ['employment']
     """
     data = dataset_for(options, X, y, MIN_UNITS)
-    reference = reference_for(data, options.reference, (X, y))
+    reference = reference_for(data, options, (X, y))
     if options.keep is not None:
         require_count("The number of inputs to keep", options.keep, most=len(data.input_names))
     options = replace(options, random_state=for_several_steps(options.random_state))

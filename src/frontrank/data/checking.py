@@ -133,9 +133,9 @@ def as_dataset(
     return replace(data, fixed=tuple(name for name in data.variable_names if name in fixed))
 
 
-def reference_for(data: Dataset, given: Any, scored: tuple[Any, ...]) -> Dataset | None:
+def reference_for(data: Dataset, options: Any, scored: tuple[Any, ...]) -> Dataset | None:
     """The reference units, with the columns of `data`. Arrays have no names, so go by position."""
-    if given is None:
+    if (given := options.reference) is None:
         return None
     if isinstance(given, Dataset):
         if any(getattr(given, each) != getattr(data, each) for each in _NAMES):
@@ -162,8 +162,16 @@ def reference_for(data: Dataset, given: Any, scored: tuple[Any, ...]) -> Dataset
                 "Give it the same columns as the units to score."
             )
         sides.append(frame[list(names)])
+    inputs, labels = as_frame(given[0], "input"), dict[str, Any]()
+    for role in ("period", "group"):
+        name = getattr(own := getattr(options, role), "name", own)
+        if isinstance(name, str) and _levels_called(name, inputs.index):
+            labels[role] = name
+        elif isinstance(name, str) and name in inputs.columns and name not in data.input_names:
+            labels[role] = inputs[name]
     with blaming("In the reference set"):
-        reference = as_dataset(*sides[:2], bad=sides[2] if data.bad else None, fixed=data.fixed)
+        bad = sides[2] if data.bad else None
+        reference = as_dataset(*sides[:2], bad=bad, fixed=data.fixed, **labels)
         if not len(reference):
             raise DataError("There are no units.")
     return reference

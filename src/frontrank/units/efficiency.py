@@ -52,7 +52,7 @@ def efficiency(X: Any, y: Any = None, *, options: ScoringOptions) -> Efficiency:
     [1.0, 0.75, 0.5]
     """
     data = dataset_for(options, X, y)
-    return assess(data, reference_for(data, options.reference, (X, y)), options).noting(data.notes)
+    return assess(data, reference_for(data, options, (X, y)), options).noting(data.notes)
 
 
 def assess(data: Dataset, reference: Dataset | None, options: ScoringOptions) -> Efficiency:

@@ -182,7 +182,7 @@ def check_groups(data: Dataset, reference: Dataset | None) -> None:
     if reference is not None and reference.groups is None:
         raise DataError(
             "Each group is scored against its own frontier, and the reference set has no groups. "
-            "Give it as a file, or by as_dataset, with the same group column."
+            "Give it the same group column."
         )
     known = data if reference is None else reference
     count = 0 if known.groups is None else len(np.unique(known.groups.codes))

@@ -6,7 +6,7 @@ from frontrank.variables.methods import find_method
 from frontrank.variables.options import RankingOptions
 
 # CPU seconds for 50 units with three inputs: of SVF tuned as published, and of users' methods.
-TUNED_SECONDS = {"svf-pseudosamples": 0.018, "svf-pfi": 0.03, "svf-dov": 0.018, "svf-br": 0.45}
+TUNED_SECONDS = {"svf-pseudosamples": 0.013, "svf-pfi": 0.022, "svf-dov": 0.013, "svf-br": 0.3}
 UNKNOWN_SECONDS = 0.1
 
 

@@ -117,7 +117,7 @@ def productivity(X: Any, y: Any = None, *, options: ProductivityOptions) -> Prod
     [1.014, 1.01, 1.009]
     """
     data = dataset_for(options, X, y)
-    return changes(data, reference_for(data, options.reference, (X, y)), options).noting(data.notes)
+    return changes(data, reference_for(data, options, (X, y)), options).noting(data.notes)
 
 
 def changes(data: Dataset, reference: Dataset | None, options: ProductivityOptions) -> Productivity:
