@@ -10,6 +10,7 @@ from frontrank.core import pace
 from frontrank.core.parallel import run_tasks, watching
 from frontrank.frontiers.svf import held_out
 from frontrank.output import sheet_rows
+from frontrank.units.technologies import fitted
 
 
 @pytest.fixture
@@ -84,3 +85,14 @@ def test_writing_a_workbook_counts_the_cells_of_all_its_sheets(monkeypatch, tmp_
     done, (total, *_) = zip(*heard, strict=True)
     assert (done[0], done[-1]) == (0, total)
     assert 0 < np.diff(done).min() <= np.diff(done).max() <= 12
+
+
+def test_a_fitted_frontier_tells_its_whole_time_from_its_first_pass(monkeypatch, caplog):
+    clock, X = count(step=60), np.arange(1.0, 21.0)
+    monkeypatch.setattr(pace, "monotonic", lambda: next(clock))
+    with watching(None):
+        fr.efficiency(X, X**0.5, "svf")
+        assert caplog.messages == []
+        monkeypatch.setattr(fitted, "MANY_UNITS", 20)
+        fr.efficiency(X, X**0.5, "svf")
+    assert caplog.messages == ["Fitting and scoring: about 7 minutes left."]

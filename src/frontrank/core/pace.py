@@ -1,6 +1,8 @@
 """How long labelled work will still take, from how fast it has gone."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from threading import local
 from time import monotonic
 
@@ -42,6 +44,15 @@ def announce(label: str, seconds: float) -> bool:
     if is_long := seconds > LONG_SECONDS:
         logging.getLogger("frontrank").warning("%s: %s.", label, time_left(seconds))
     return is_long
+
+
+@contextmanager
+def foretelling(label: str, factor: float) -> Iterator[None]:
+    """For work in many steps, none long enough to be announced: what follows the block takes about
+    `factor` times as long as it did."""
+    start = monotonic()
+    yield
+    announce(label, factor * (monotonic() - start))
 
 
 def time_left(seconds: float) -> str:

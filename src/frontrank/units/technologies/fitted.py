@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
 from frontrank.core.arrays import Floats
 from frontrank.core.errors import DataError
 from frontrank.core.messages import phrase
+from frontrank.core.pace import foretelling
 from frontrank.data.dataset import Dataset
 from frontrank.frontiers.hulls.program import Hull, radial_rays, usage
 from frontrank.frontiers.splits import folds
@@ -31,6 +32,7 @@ SAME_HEIGHT = 1e-7
 HALVINGS = 12
 # The share of the plain hull's estimated bias that the frontier may make up.
 MOST_LIFT = 0.6
+MANY_UNITS = 50_000  # with fewer, a slow first pass has only been compiling
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,7 @@ class _Fitted(Technology):
     d: Values = None
 
     is_fitted = True
+    later_passes: ClassVar[int]  # the time of all later passes over the units, against the first's
 
     def span(
         self, reference: Dataset, rng: np.random.Generator | None, n_jobs: int | None
@@ -67,8 +70,11 @@ class _Fitted(Technology):
         more = fitted.heights(table.points) - table.heights
         more[more < SAME_HEIGHT] = 0.0
         less = _input_savings(fitted, table) * (more > 0)
-        raised = _moved(data, "output", _restrained(self, data, "output", more, n_jobs))
-        thinned = _moved(data, "input", _restrained(self, data, "input", less, n_jobs))
+        with foretelling("Fitting and scoring", self.later_passes * (len(data) >= MANY_UNITS)):
+            below = _distances(self, data, data, "output", n_jobs)
+        beside = _distances(self, data, data, "input", n_jobs)
+        raised = _moved(data, "output", _restrained(self, data, "output", below, more, n_jobs))
+        thinned = _moved(data, "input", _restrained(self, data, "input", beside, less, n_jobs))
         rows = np.r_[np.tile(np.flatnonzero(~is_idle), 2), np.flatnonzero(is_idle)]
         parts = raised, thinned, ordered.take(is_idle)
         points = replace(
@@ -105,11 +111,11 @@ class _Fitted(Technology):
 
 @dataclass(frozen=True)
 class Svf(_Fitted, Fdh):
-    name = "svf"
+    name, later_passes = "svf", 7
 
 
 class Csvf(_Fitted, Dea):
-    name = "csvf"
+    name, later_passes = "csvf", 15
 
 
 def _require_size(data: Dataset) -> None:
@@ -140,14 +146,19 @@ def _input_savings(fitted: SlopedFrontier, table: LogTable) -> Floats:
 
 
 def _restrained(
-    technology: Technology, data: Dataset, side: str, moves: Floats, n_jobs: int | None
+    technology: Technology,
+    data: Dataset,
+    side: str,
+    plain: Floats,
+    moves: Floats,
+    n_jobs: int | None,
 ) -> Floats:
     """Shorten the units' `moves` (in logs) if their hull is further out than the truth can be.
 
-    If a share p of the units lie on the plain hull, about as many more lie within its bias of it.
-    That bias shrinks as units are added, long after the grid has stopped growing finer.
+    `plain` has their distances to their own hull. If a share p of them lie on it, about as many
+    more lie within its bias of it. That bias shrinks as units are added, long after the grid has
+    stopped growing finer.
     """
-    plain = _distances(technology, data, data, side, n_jobs)
     share = np.mean(plain < SAME_HEIGHT)
     if share >= 0.5:
         return moves
