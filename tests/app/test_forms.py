@@ -102,7 +102,7 @@ def test_a_doubt_about_the_sheet_offers_every_sheet(tmp_path):
 def test_the_rows_show_how_the_decimal_mark_was_taken(tmp_path):
     (tmp_path / "t").write_text("unit\ta\ty\nA\t1,234\t2\nB\t2,500\t3\n")
     choices, reader, _ = opened(tmp_path / "t")
-    assert reader.rows(View()).rows[0] == ["2", "A", "1,234", "2"]
+    assert reader.rows(View()).rows[0] == ("2", "A", "1,234", "2")
     choices.roles = {"inputs": ["a"], "outputs": ["y"]}
     doubt = doubt_of(reader.check(choices.order()).doubt, choices, ["a", "y"], [])
     for remedy, number in zip(doubt.remedies, ["1234", "1.234"], strict=True):

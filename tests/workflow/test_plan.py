@@ -50,7 +50,7 @@ def test_jobs_suit_a_cluster_however_cheap_or_dear_the_method(tmp_path):
 
 def test_only_svf_as_published_is_taken_to_be_dear_on_large_tables(tmp_path):
     large = {"only": [1], "scenarios": {1: {"n": 500}}, "cores": None}
-    resampled = large | {"methods": "svf-br", "replications": 200}
+    resampled = large | {"methods": "svf-br", "replications": 400}
     assert len(plan(tmp_path, **resampled).jobs) > 1
     assert len(plan(tmp_path, **resampled, procedure="averaged").jobs) == 1
     assert len(plan(tmp_path, **large, methods="consensus", replications=5000).jobs) == 1
