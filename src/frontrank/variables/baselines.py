@@ -3,6 +3,7 @@
 Both model the log of the index that consensus does, with its terms for the mix, time and context.
 """
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,9 @@ def random_forest(data: Dataset, options: RankingOptions, rng: np.random.Generat
     rows = joint.sample.some_rows(MOST_FOREST_ROWS, rng)
     features, target, units, count = features[rows], target[rows], len(rows), len(data.input_names)
     seed, threads = int(rng.integers(2**32)), thread_count(jobs_for(units, options.n_jobs))
-    forest = RandomForestRegressor(TREES, random_state=seed, n_jobs=threads).fit(features, target)
+    forest = RandomForestRegressor(TREES, random_state=seed, n_jobs=threads)
+    with warnings.catch_warnings():  # scikit-learn's threads can leave the filters wiped.
+        forest.fit(features, target)
     trials = [
         (tree, unseen, [rng.permutation(unseen) for _ in range(count)])
         for tree, seen in zip(forest.estimators_, forest.estimators_samples_, strict=True)
