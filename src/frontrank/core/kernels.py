@@ -37,6 +37,8 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
 kernel = compiled()
 # Sums may be reordered, which lets loops use vector instructions; NaN keeps its meaning.
 vector_kernel = compiled(fastmath={"reassoc", "contract"})
+# The same where nothing is allocated: counting references to arrays would cost as much as the work.
+LEAN: dict[str, Any] = {"fastmath": {"reassoc", "contract"}, "_nrt": False}
 
 
 @cache

@@ -8,16 +8,14 @@ from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
 from frontrank.core.arrays import Floats
-from frontrank.core.kernels import compiled
+from frontrank.core.kernels import LEAN, compiled
 from frontrank.solvers.simplex.basis import LINE
 from frontrank.solvers.simplex.lanes import lanes, load, store, total
 
 BLOCK = 64  # the points that `highest_point` takes at a time
 
-# Nothing is allocated, and counting references to arrays would cost as much as the work.
-_OPTIONS = {"fastmath": {"reassoc", "contract"}, "_nrt": False}
-kernel = compiled(**_OPTIONS)
-step = register_jitable(error_model="numpy", forceinline=True, **_OPTIONS)
+kernel = compiled(**LEAN)
+step = register_jitable(error_model="numpy", forceinline=True, **LEAN)
 _intrinsic: Any = intrinsic  # Its type hints mistake the first argument for the caller's.
 
 

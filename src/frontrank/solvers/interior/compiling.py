@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 from numba.extending import register_jitable
 
-from frontrank.core.kernels import compiled
+from frontrank.core.kernels import LEAN, compiled
 
-_OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract"}, "_nrt": False}
-kernel = compiled(no_cfunc_wrapper=True, **_OPTIONS)
+kernel = compiled(no_cfunc_wrapper=True, **LEAN)
 # These two are compiled only as part of a kernel.
-stage = register_jitable(error_model="numpy", no_cfunc_wrapper=True, **_OPTIONS)
-step = register_jitable(error_model="numpy", no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)
+stage = register_jitable(error_model="numpy", no_cfunc_wrapper=True, **LEAN)
+step = register_jitable(error_model="numpy", no_cfunc_wrapper=True, forceinline=True, **LEAN)
 
 index: Any = np.uint64  # Unsigned, which spares numba's test for an index from the end.
