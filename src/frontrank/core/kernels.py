@@ -10,9 +10,8 @@ from numba import njit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_SOLVERS = Path(__file__).parents[1] / "solvers"
-SHARED = [Path(__file__), _SOLVERS / "cholesky.py"]
-SHARED += [_SOLVERS / "simplex" / name for name in ("basis.py", "lanes.py")]
+_SIMPLEX = Path(__file__).parents[1] / "solvers" / "simplex"
+SHARED = [Path(__file__), _SIMPLEX / "basis.py", _SIMPLEX / "lanes.py"]
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:

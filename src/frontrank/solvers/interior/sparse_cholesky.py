@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg.lapack import dtrtri
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.solvers.cholesky import extend
+from frontrank.solvers.interior.cholesky import extend
 from frontrank.solvers.interior.compiling import index, kernel, stage, step
 from frontrank.solvers.interior.ordering import BITS, Graph, lowest_bit, order_by_degree
 from frontrank.solvers.simplex.basis import LINE, aligned

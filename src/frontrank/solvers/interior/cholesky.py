@@ -7,17 +7,7 @@ Only the leading rows, as many as there are variables, are in use. A `vector` is
 from math import sqrt
 
 from frontrank.core.arrays import Floats
-from frontrank.core.kernels import compiled
-
-# These allocate nothing, and counting references to arrays would cost as much as their work.
-kernel = compiled(fastmath={"reassoc", "contract"}, _nrt=False)
-
-
-@kernel
-def factorise(matrix: Floats) -> None:
-    """Overwrite the lower triangle of `matrix` (variables, variables) with its factor."""
-    for row in range(len(matrix)):
-        extend(matrix, row, max(1e-15 * abs(matrix[row, row]), 1e-30))
+from frontrank.solvers.interior.compiling import kernel
 
 
 @kernel
@@ -42,13 +32,3 @@ def forward(factor: Floats, vector: Floats) -> None:
         for column in range(row):
             rest -= factor[row, column] * vector[column]
         vector[row] = rest * factor[row, row]
-
-
-@kernel
-def backward(factor: Floats, vector: Floats) -> None:
-    """Back substitution: overwrite `vector` with L⁻ᵀ·vector."""
-    for row in range(len(vector) - 1, -1, -1):
-        solved = vector[row] * factor[row, row]
-        vector[row] = solved
-        for column in range(row):
-            vector[column] -= factor[row, column] * solved
