@@ -20,16 +20,6 @@ _FLAGS = ir.VectorType(ir.IntType(1), LINE)
 
 
 @instruction(int64)
-def bit_count(builder: Any, word: Any) -> Any:
-    return builder.ctpop(word)
-
-
-@instruction(int64)
-def lowest_bit(builder: Any, word: Any) -> Any:
-    return builder.cttz(word, ir.IntType(1)(1))
-
-
-@instruction(int64)
 def highest_bit(builder: Any, word: Any) -> Any:
     return builder.sub(word.type(63), builder.ctlz(word, ir.IntType(1)(1)))
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.svf.bits import ONE, Indices, Words, add_bit, bit_count, lowest_bit
+from frontrank.frontiers.svf.bits import ONE, Indices, Words, add_bit
 from frontrank.frontiers.svf.compiling import allocating_step, inlined_step, step, whole
 from frontrank.solvers.simplex.basis import LINE
+from frontrank.solvers.simplex.lanes import bit_count, lowest_bit
 
 SOURCE, TARGET, FIRST, LAST = range(4)
 HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)

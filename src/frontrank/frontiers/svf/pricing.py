@@ -14,7 +14,6 @@ from frontrank.frontiers.svf.bits import (
     Indices,
     Words,
     add_bit,
-    bit_count,
     has_bit,
     positive_bits,
 )
@@ -22,7 +21,7 @@ from frontrank.frontiers.svf.compiling import allocating_step, step
 from frontrank.frontiers.svf.merging import SetTree, bare_tree
 from frontrank.frontiers.svf.set_passes import node_at
 from frontrank.solvers.simplex.basis import LINE
-from frontrank.solvers.simplex.lanes import load
+from frontrank.solvers.simplex.lanes import bit_count, load
 
 # The solver takes the whole tree up to this many nodes times values of ε, or sets for each cell.
 FEW_NODES, FEW_SETS = 500_000, 4

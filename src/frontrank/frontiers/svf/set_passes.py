@@ -13,11 +13,11 @@ from frontrank.frontiers.svf.bits import (
     ONE,
     Indices,
     Words,
+    add_bit,
     add_pairs,
     add_where,
     has_bit,
     highest_bit,
-    lowest_bit,
     pair_totals,
     positive_bits,
 )
@@ -25,7 +25,7 @@ from frontrank.frontiers.svf.compiling import allocating_step, step, whole
 from frontrank.frontiers.svf.factor import aligned_rows
 from frontrank.frontiers.svf.merging import SetTree
 from frontrank.solvers.simplex.basis import LINE
-from frontrank.solvers.simplex.lanes import lanes, load, store
+from frontrank.solvers.simplex.lanes import lanes, load, lowest_bit, store
 
 # Keeping the whole Hessian costs about nodes · cells. Beyond this, a row is made when it is needed.
 MOST_KEPT = 20_000_000
@@ -198,7 +198,7 @@ def no_derivatives(tree: SetTree, n_cells: int) -> Derivatives:
     for node in range(1, n_nodes):
         for word in range(cells_of_node.shape[1]):
             cells_of_node[node, word] = cells_of_node[tree.parent[node], word]
-        cells_of_node[node, tree.member[node] >> 6] |= ONE << np.uint64(tree.member[node] & 63)
+        add_bit(cells_of_node[node], tree.member[node])
     rows = aligned_rows(whole(2), n_cells + 4 * LINE)
     marks = np.zeros((2, len(tree.is_set)), np.uint64)
     return Derivatives(

@@ -3,14 +3,11 @@
 A set of nodes is a row of `words` integers, with one bit a node.
 """
 
-from typing import Any, NamedTuple
-
-from llvmlite import ir
-from numba import types
+from typing import NamedTuple
 
 from frontrank.core.arrays import Ints
 from frontrank.solvers.interior.compiling import index, stage, step
-from frontrank.solvers.simplex.lanes import instruction
+from frontrank.solvers.simplex.lanes import bit_count, lowest_bit
 
 BITS = 64
 DENSE = 0.6  # Once every node touches this share of the others, the rest count as dense.
@@ -24,16 +21,6 @@ class Graph(NamedTuple):
     left: Ints  # (words,)
     clique: Ints  # (words,)
     keys: Ints  # (nodes,): the degree, and under it the node
-
-
-@instruction(types.int64)
-def lowest_bit(builder: Any, word: Any) -> Any:
-    return builder.cttz(word, ir.IntType(1)(1))
-
-
-@instruction(types.int64)
-def _count_bits(builder: Any, word: Any) -> Any:
-    return builder.ctpop(word)
 
 
 @stage
@@ -89,5 +76,5 @@ def _join(graph: Graph, node: int) -> None:
     for word in range(len(graph.left)):
         bits = graph.touching[index(node), word] | graph.clique[word]
         graph.touching[index(node), word] = bits
-        degree += _count_bits(bits & graph.left[word])
+        degree += bit_count(bits & graph.left[word])
     graph.keys[index(node)] = degree << 32 | node

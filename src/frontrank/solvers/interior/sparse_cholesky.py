@@ -13,9 +13,9 @@ from scipy.linalg.lapack import dtrtri
 from frontrank.core.arrays import Floats, Ints
 from frontrank.solvers.interior.cholesky import extend
 from frontrank.solvers.interior.compiling import index, kernel, stage, step
-from frontrank.solvers.interior.ordering import BITS, Graph, lowest_bit, order_by_degree
+from frontrank.solvers.interior.ordering import BITS, Graph, order_by_degree
 from frontrank.solvers.simplex.basis import LINE, aligned
-from frontrank.solvers.simplex.lanes import load, store, total
+from frontrank.solvers.simplex.lanes import load, lowest_bit, store, total
 
 TILE, STRIP = 4, 2 * LINE
 BAND = 8  # strips, whose rows stay in the cache while all later strips take them

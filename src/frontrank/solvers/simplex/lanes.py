@@ -139,6 +139,16 @@ def total(builder: Any, values: Any) -> Any:
     return builder.call(add, [double(-0.0), values], fastmath=["reassoc"])
 
 
+@instruction(types.int64)
+def bit_count(builder: Any, word: Any) -> Any:
+    return builder.ctpop(word)
+
+
+@instruction(types.int64)
+def lowest_bit(builder: Any, word: Any) -> Any:
+    return builder.cttz(word, ir.IntType(1)(1))
+
+
 def _define(operation: Any, name: str) -> None:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         sides = (each if each.type == _FLOATS else _repeated(builder, each) for each in values)
