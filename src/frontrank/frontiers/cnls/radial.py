@@ -150,7 +150,7 @@ class RadialProgram(BlockProgram):
     def violation(self, x: Floats) -> float:
         """The largest of any row, in the working set or not, as a share of the unit's size."""
         planes, points = self.planes.at(x), self.cloud.at(x[: self.n_units])
-        margins = min((part @ points.T).min() for part in np.array_split(planes, 1 + len(x) // 999))
+        margins = min(part.min() for _, part in margins_in_parts(planes, points.T))
         signs = (self.planes.signs @ planes[:, :, None]).min(initial=0.0)
         return -float(min(margins, signs, x.min()))
 
