@@ -93,11 +93,7 @@ class Dataset:
         """From the earliest period on. A cross-section has the one period None."""
         if self.periods is None:
             return {None: np.arange(len(self))}
-        codes = self.periods.codes
-        return {
-            self.periods.categories[code]: np.flatnonzero(codes == code)
-            for code in np.unique(codes)
-        }
+        return rows_by_label(self.periods, np.arange(len(self)))
 
     def canonical_rows(self) -> Ints:
         """An order that the values set, for any work in which the user's order might show."""
@@ -260,3 +256,11 @@ class Dataset:
             for name, rows in zip(names, marked.T, strict=True)
             if rows.any()
         )
+
+
+def rows_by_label(labels: pd.Categorical, order: Ints) -> dict[Any, Ints]:
+    """For each label that occurs, from the first category on, its rows in this `order`."""
+    order = order[np.argsort(labels.codes[order], kind="stable")]
+    codes, starts = np.unique(labels.codes[order], return_index=True)
+    parts = np.split(order, starts)[1:]
+    return {labels.categories[code]: rows for code, rows in zip(codes, parts, strict=True)}

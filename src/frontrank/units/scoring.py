@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from frontrank.core.arrays import Floats, Ints
 from frontrank.core.errors import DataError
 from frontrank.core.messages import phrase
 from frontrank.core.parallel import Item, Outcome, jobs_for, run_tasks
-from frontrank.data.dataset import Dataset
+from frontrank.data.dataset import Dataset, rows_by_label
 from frontrank.solvers.simplex.pivoting import INFEASIBLE, OPTIMAL, UNBOUNDED, UNDEFINED
 from frontrank.units.measures.measure import Details, Distances
 from frontrank.units.model import Model
@@ -126,18 +124,12 @@ def comparisons(
     if not model.by_group or data.groups is None or known.groups is None:
         yield from _by_period(data, order, known, known_order, model.frontier, "")
         return
-    members = _rows_by_label(known.groups, known_order)
-    for group, rows in _rows_by_label(data.groups, order).items():
+    members = rows_by_label(known.groups, known_order)
+    for group, rows in rows_by_label(data.groups, order).items():
         if group not in members:
             raise DataError(f"The reference set has no rows for the group {group}. Add them.")
         place = f" in the group {group}"
         yield from _by_period(data, rows, known, members[group], model.frontier, place)
-
-
-def _rows_by_label(labels: pd.Categorical, order: Ints) -> dict[Any, Ints]:
-    order = order[np.argsort(labels.codes[order], kind="stable")]
-    codes, starts = np.unique(labels.codes[order], return_index=True)
-    return dict(zip(labels.categories[codes], np.split(order, starts[1:]), strict=True))
 
 
 def _by_period(
