@@ -375,3 +375,16 @@ def test_calendar_columns_stay_beside_named_features(tmp_path):
     path = tmp_path / "days.csv"
     path.write_text("year,month,day,other,a,y\n2020,1,1,5,2,3\n2020,1,2,6,3,4\n2020,1,3,7,4,6\n")
     assert set(read_series(path, "y", features=["a"])) == {"year", "month", "day", "a", "y"}
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_a_long_messy_file_reads_alike_on_any_number_of_cores(load, n_jobs):
+    values = np.random.default_rng(3).integers(100, 90_000, (2500, 3)) / 100
+    lines = [f'"U, {row}",({a}), €{b},{c}-' for row, (a, b, c) in enumerate(values)]
+    total = "All,({:.2f}),€{:.2f},{:.2f}-".format(*values.sum(axis=0))
+    text = "\n".join(["Title", "", "unit,a,b,c", *lines, total, "", "Source: us"])
+    data = load(text, ["a", "b"], "c", totals="drop", n_jobs=n_jobs)
+    np.testing.assert_array_equal(data.values, values * [-1, 1, -1])
+    assert [*data.units] == [f"U, {row}" for row in range(2500)]
+    clues = ["Row 2506 is a remark", "column 'a'", "column 'c'", "statistics: row 2504"]
+    assert all(clue in note for clue, note in zip(clues, load.notes, strict=True))

@@ -329,10 +329,11 @@ def _notes_on_rows(units: pd.Index, periods: pd.Series | None) -> tuple[str, ...
                 "row is a unit of its own, give it an index of one level."
             ),
         )
-    if periods is None and units.has_duplicates:
+    # An index that has been asked this itself makes a hash table for each later slice.
+    if periods is None and (is_repeat := pd.Series(units).duplicated().to_numpy()).any():
         return (
             Caution(
-                f"Names repeat in the index (first: {units[units.duplicated()][0]}), and each row "
+                f"Names repeat in the index (first: {units[is_repeat][0]}), and each row "
                 "counts as a unit of its own. If this is a panel, give its periods as period=."
             ),
         )

@@ -4,12 +4,15 @@ Small whole numbers often add up by chance, so a match counts only if it has eno
 """
 
 import warnings
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
 from frontrank.core.arrays import Flags, Floats, Ints
+from frontrank.core.parallel import run_steps
 from frontrank.data.shapes import standardised
 
 CHANCE = 5e-4  # that one kind of search finds something in a table of true units
@@ -19,14 +22,16 @@ LONGEST_BLOCK = 4096  # under a mean of a part of the table
 MOST_ROWS = 20_000  # above a closing block of statistics
 
 
-def summary_rows(values: Floats, known: Flags, is_suspect: Flags, periods: Ints | None) -> Flags:
+def summary_rows(
+    values: Floats, known: Flags, is_suspect: Flags, periods: Ints | None, n_jobs: int | None = 1
+) -> Flags:
     """The `known` rows and those that sum up others. For a suspect, any close match is enough."""
     found, values = known.copy(), values[:, :COLUMNS]
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of empty columns
         every = _Rows.of(values, is_suspect, periods)
         for _ in range(PASSES):
             rest = every.take(np.flatnonzero(~found)) if found.any() else every
-            if len(rest.values) < 3 or not values.size or not len(new := rest.summaries()):
+            if len(rest.values) < 3 or not values.size or not len(new := rest.summaries(n_jobs)):
                 break
             found[new] = True
     return found
@@ -46,7 +51,8 @@ class _Rows:
         head = np.nan_to_num(values[:1000])
         steps = np.gcd.reduce(np.round(np.clip(head, -1e12, 1e12) * 1e6).astype(np.int64)) / 1e6
         shapes = standardised(np.arcsinh(head / np.maximum(steps, 1e-6)))[0]
-        correlations = shapes.T @ shapes / len(head) + 1e-4 * np.eye(len(steps))
+        # A product of matrices would wake BLAS's threads.
+        correlations = np.einsum("ij,ik", shapes, shapes) / len(head) + 1e-4 * np.eye(len(steps))
         freedom = np.diag(np.linalg.cholesky(correlations)).astype(float)
         return cls(values, np.arange(len(values)), is_suspect, periods, steps, freedom)
 
@@ -59,52 +65,65 @@ class _Rows:
             periods=None if self.periods is None else self.periods[rows],
         )
 
-    def summaries(self) -> Ints:
+    def summaries(self, n_jobs: int | None) -> Ints:
         """A statistic may stand below its units or above them."""
         upwards = self.take(slice(None, None, -1))
-        found = [self._closing_block(), self._of_groups(np.zeros(len(self.values), dtype=int))]
-        found += [] if self.periods is None else [self._of_groups(self.periods)]
-        found += [each for rows in (self, upwards) for each in (rows._sums(), rows._means())]
-        return np.concatenate(found)
+        groupings = (np.zeros(len(self.values), dtype=int), self.periods)
+        searches: list[Callable[[], Ints]] = [
+            self._closing_block,
+            *(partial(self._of_groups, groups) for groups in groupings if groups is not None),
+            *(search for rows in (self, upwards) for search in (rows._sums, rows._means)),
+        ]
+        return np.concatenate(run_steps(searches, len(self.values), n_jobs))
+
+    def _columns(self) -> Iterator[Floats]:
+        """With 0 for gaps. On a long table, a column at a time saves most of the time."""
+        return (np.nan_to_num(each) if np.isnan(each).any() else each for each in self.values.T)
 
     def _of_groups(self, groups: Ints) -> Ints:
         """The rows that are the sum or the mean of all others in their group."""
-        values, is_filled = np.nan_to_num(self.values), ~np.isnan(self.values)
-        counts, sums, squares = (
-            np.column_stack([np.bincount(groups, column) for column in each.T])
-            for each in (is_filled, values, values**2)
-        )
+        moments = [
+            [np.bincount(groups, each) for each in (~np.isnan(given), column, column**2)]
+            for given, column in zip(self.values.T, self._columns(), strict=True)
+        ]
+        counts, sums, squares = np.transpose(moments, (1, 2, 0))
         means, sizes = sums / counts, np.bincount(groups)[groups]
         is_edge = np.ones(len(groups), dtype=bool)
         is_edge[1:-1] = (groups[1:-1] != groups[:-2]) | (groups[1:-1] != groups[2:])
         tries = np.where(is_edge, 1, sizes) * len(sums)
 
-        rows = np.flatnonzero((values > 0.4 * sums[groups]).any(axis=1) & (sizes > 2))
-        others = sums[groups[rows]] - values[rows]
+        limits = zip(self._columns(), 0.4 * sums.T, strict=True)
+        is_high = np.any([column > limit[groups] for column, limit in limits], axis=0)
+        rows = np.flatnonzero(is_high & (sizes > 2))
+        others = sums[groups[rows]] - np.nan_to_num(self.values[rows])
         # Hardly a true unit is as large as six others or more in half of its columns.
-        is_large = (sizes[rows] > 6) & (values.shape[1] > 1) & (len(sums) == 1)
+        is_large = (sizes[rows] > 6) & (len(moments) > 1) & (len(sums) == 1)
         totals = self._passing(rows, others, others, np.where(is_large, 0, tries[rows]), 0.5)
 
-        is_near = np.abs(values - means[groups]) <= 0.15 * np.abs(values)
-        rows = np.flatnonzero((is_near.any(axis=1) & self.is_suspect) | is_near.all(axis=1))
+        pairs = zip(self._columns(), means.T, strict=True)
+        is_near = np.array(
+            [np.abs(own - mean[groups]) <= 0.15 * np.abs(own) for own, mean in pairs]
+        )
+        rows = np.flatnonzero((is_near.any(axis=0) & self.is_suspect) | is_near.all(axis=0))
         rows = rows[sizes[rows] > 2]
         widths = _width(means, np.sqrt(squares / counts - means**2))[groups[rows]]
         return np.r_[totals, self._passing(rows, means[groups[rows]], widths, tries[rows], 1)]
 
     def _sums(self) -> Ints:
         """The rows that are the sum of two or more right above them."""
-        values = np.nan_to_num(self.values)
-        running = np.vstack([np.zeros(values.shape[1]), values]).cumsum(axis=0)
+        columns = [*self._columns()]
         is_after_summary = np.abs(np.diff(self.places, prepend=self.places[0] - 2)) > 1
         found = [self.places[:0]]
         # Prices and rates do not add up. In the columns that do, sums stand out most.
-        for column in np.argsort(-values.max(axis=0) / np.abs(values).mean(axis=0))[:2]:
-            own = np.maximum(values[:, column], 0)
+        for place in np.argsort([-column.max() / np.abs(column).mean() for column in columns])[:2]:
+            own = np.maximum(columns[place], 0)
             before = np.r_[0, own.cumsum()]
             starts = np.searchsorted((before[1:] + before[:-1]) / 2, before[:-1] - own)
             is_near = np.abs(before[:-1] - before[starts] - own) < 0.02 * own
             rows = np.flatnonzero(is_near & (starts < np.arange(len(own)) - 1))
-            sums, starts = running[rows] - running[starts[rows]], starts[rows]
+            starts = starts[rows]
+            running = (np.r_[0, column].cumsum() for column in columns)
+            sums = np.column_stack([each[rows] - each[starts] for each in running])
             tries = np.where(is_after_summary[starts], 1, len(own))
             found.append(self._passing(rows, sums, sums, tries, 0.5))
         return np.concatenate(found)

@@ -1,16 +1,20 @@
 """Read cells as text or as numbers, whichever way the table's author writes numbers."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime, time
+from numbers import Number
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow.compute import match_substring_regex
 
-from frontrank.core.arrays import Flags
+from frontrank.core.arrays import Flags, Floats
 from frontrank.core.errors import DataError
 from frontrank.core.messages import phrase
+from frontrank.core.parallel import jobs_for, run_tasks
 from frontrank.data.reading.options import Notify
 
 TEXT = pd.StringDtype("pyarrow")
@@ -80,45 +84,71 @@ def holds_text(cells: pd.Series) -> bool:
 
 
 def read_numbers(
-    columns: dict[str, pd.Series], decimal: str | None, separator: str | None, notify: Notify
+    columns: dict[str, pd.Series],
+    decimal: str | None,
+    separator: str | None,
+    notify: Notify,
+    n_jobs: int | None = 1,
 ) -> pd.DataFrame:
     """The columns as floats, with NaN in each cell that holds no finite number."""
-    numbers, texts, divisors = {}, {}, {}
-    for name, cells in columns.items():
-        numbers[name], written = _split_stored_numbers(cells)
-        texts[name], divisors[name] = written, 1
-        if contains(written, r"[^0-9.,eE+\-]|[0-9]-$").any():
-            text, divisors[name] = _without_symbol(written, numbers[name].dropna())
-            texts[name] = _with_leading_minus(text, name, notify)
-    readable = {
-        convention: {name: fits(text, pattern) for name, text in texts.items()}
-        for convention, pattern in _PATTERNS.items()
-    }
-    decimal = decimal or _settle_decimal(texts, readable, separator)
-    for name, text in texts.items():
-        parsed = _parse(text[readable[decimal][name]], decimal)
-        numbers[name].loc[parsed.index] = parsed / divisors[name]
-    frame = pd.DataFrame(numbers)
-    return frame.where(np.isfinite(frame))
+    rows = next((cells.index for cells in columns.values()), pd.RangeIndex(0))
+    n_jobs = jobs_for(len(rows), n_jobs)
+    found = run_tasks(lambda name: _Column.of(name, columns[name]), [*columns], n_jobs)
+    for note in (note for column in found for note in column.notes):
+        notify(note)
+    settled = decimal or _settle_decimal(found, separator)
+    numbers = run_tasks(lambda column: column.numbers(settled), found, n_jobs)
+    return pd.DataFrame(dict(zip(columns, numbers, strict=True)), rows, copy=False)
 
 
-def _split_stored_numbers(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """The cells that the file stores as numbers, and the text of the others."""
+class _Column(NamedTuple):
+    """A column of numbers, as far as it can be read before the table's decimal mark is known."""
+
+    name: str
+    stored: Floats  # NaN where the file stores no number
+    is_text: Flags  # the cells that it stores as anything else
+    text: pd.Series  # of those, without a symbol and with any minus in front
+    divisor: int
+    readable: dict[str, Flags]  # by decimal mark, the texts that are numbers
+    notes: list[str]
+
+    @classmethod
+    def of(cls, name: str, cells: pd.Series) -> Self:
+        is_stored, stored = _stored_as_numbers(cells), np.full(len(cells), np.nan)
+        if is_stored.any():
+            stored[is_stored], cells = cells[is_stored].to_numpy(dtype=float), cells[~is_stored]
+        text, divisor, notes = column_text(cells), 1, list[str]()
+        readable = _readable(text)
+        if contains(text[~(readable["point"] | readable["comma"])], "[0-9]").any():
+            text, divisor = _without_symbol(text, stored)
+            readable = _readable(text := _with_leading_minus(text, name, notes.append))
+        return cls(name, stored, ~is_stored, text, divisor, readable, notes)
+
+    def numbers(self, decimal: str) -> Floats:
+        is_readable, numbers = self.readable[decimal], self.stored.copy()
+        text = self.text if is_readable.all() else self.text[is_readable]
+        numbers[np.flatnonzero(self.is_text)[is_readable]] = _parse(text, decimal) / self.divisor
+        numbers[np.isinf(numbers)] = np.nan
+        return numbers
+
+
+def _readable(text: pd.Series) -> dict[str, Flags]:
+    return {decimal: fits(text, pattern) for decimal, pattern in _PATTERNS.items()}
+
+
+def _stored_as_numbers(cells: pd.Series) -> Flags:
     if isinstance(cells.dtype, pd.StringDtype):
-        stored = np.zeros(len(cells), dtype=bool)
-    elif cells.dtype.kind in "fiub":
-        stored = cells.notna().to_numpy()
-    else:
-        stored = np.array([pd.api.types.is_number(cell) for cell in cells], dtype=bool)
-        # A column of TRUE and FALSE is one of 1 and 0. Among amounts, they mark a gap.
-        is_truth = np.array([isinstance(cell, bool) for cell in cells], dtype=bool)
-        stored &= ~is_truth | (is_truth == stored).all()
-    numbers = pd.Series(np.nan, cells.index)
-    numbers[stored] = cells[stored].to_numpy(dtype=float)
-    return numbers, column_text(cells[~stored])
+        return np.zeros(len(cells), dtype=bool)
+    if cells.dtype.kind in "fiub":
+        return cells.notna().to_numpy()
+    kinds = pd.Series(np.fromiter(map(type, cells.tolist()), object))
+    stored = kinds.isin([kind for kind in kinds.unique() if issubclass(kind, Number)]).to_numpy()
+    # A column of TRUE and FALSE is one of 1 and 0. Among amounts, they mark a gap.
+    is_truth = kinds.isin([bool]).to_numpy()
+    return stored & (~is_truth | (is_truth == stored).all())
 
 
-def _without_symbol(text: pd.Series, stored: pd.Series) -> tuple[pd.Series, int]:
+def _without_symbol(text: pd.Series, stored: Floats) -> tuple[pd.Series, int]:
     """Strip the column's one currency or percent sign, and say what to divide by."""
     figures = text[contains(text, "[0-9]")]
     marked = figures[contains(figures, _SYMBOL)]
@@ -130,7 +160,7 @@ def _without_symbol(text: pd.Series, stored: pd.Series) -> tuple[pd.Series, int]
     if symbol == "%":
         # Beside 15%, a plain 12 could mean either 12% or 1,200%.
         plain = figures.drop(marked.index)
-        is_mixed = contains(plain, "[1-9]").any() or (stored.abs() > 1).any()
+        is_mixed = contains(plain, "[1-9]").any() or (np.abs(stored) > 1).any()
         return (text, 1) if is_mixed else (bare, 100)
     if contains(bare[marked.index], _SYMBOL).any():
         return text, 1
@@ -148,21 +178,18 @@ def _with_leading_minus(text: pd.Series, name: str, notify: Notify) -> pd.Series
     return signed
 
 
-def _settle_decimal(
-    texts: dict[str, pd.Series], readable: dict[str, dict[str, Flags]], separator: str | None
-) -> str:
+def _settle_decimal(columns: list[_Column], separator: str | None) -> str:
     """One table has one decimal mark. A cell that reads only one way settles it for all."""
 
-    def first_cell(chosen: dict[str, Flags]) -> str | None:
-        for name, flags in chosen.items():
-            if flags.any():
-                row = texts[name].index[flags.argmax()]
-                return f"{texts[name][row]!r} in row {row} of column {name!r}"
+    def first_cell(chosen: Callable[[_Column], Flags]) -> str | None:
+        for column in columns:
+            if (flags := chosen(column)).any():
+                row = column.text.index[flags.argmax()]
+                return f"{column.text[row]!r} in row {row} of column {column.name!r}"
         return None
 
-    point, comma = readable["point"], readable["comma"]
-    with_point = first_cell({name: point[name] & ~comma[name] for name in texts})
-    with_comma = first_cell({name: comma[name] & ~point[name] for name in texts})
+    with_point = first_cell(lambda each: each.readable["point"] & ~each.readable["comma"])
+    with_comma = first_cell(lambda each: each.readable["comma"] & ~each.readable["point"])
     if with_point and with_comma:
         raise DataError(
             f"The table mixes decimal marks: {with_point} has a decimal point, and {with_comma} "
@@ -177,7 +204,7 @@ def _settle_decimal(
         return "[.,]" if has_whole else ","
 
     if unsettled := first_cell(
-        {name: point[name] & contains(text, open_marks(text)) for name, text in texts.items()}
+        lambda each: each.readable["point"] & contains(each.text, open_marks(each.text))
     ):
         raise DataError(
             f"The number {unsettled} is ambiguous: its mark may be decimal or may separate "
@@ -190,9 +217,9 @@ def _settle_decimal(
     return "point"
 
 
-def _parse(text: pd.Series, decimal: str) -> pd.Series:
+def _parse(text: pd.Series, decimal: str) -> Floats:
     mark, separator = _MARKS[decimal]
     if contains(text, r"[^0-9eE\-]" if mark == "," else r"[^0-9eE.\-]").any():
         text = text.str.replace(rf"[+{separator}]|{_SPACES}", "", regex=True)
         text = text.str.replace(mark, ".").str.replace("−", "-")
-    return text.astype("float64[pyarrow]").astype(float)
+    return np.asarray(pa.array(text.array).cast(pa.float64()))

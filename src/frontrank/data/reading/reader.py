@@ -63,6 +63,7 @@ def read_table(
     id: Names = None,
     period: Names = None,
     notify: Notify = _warn,
+    n_jobs: int | None = None,
     options: Reading,
 ) -> pd.DataFrame:
     """Read text, a workbook, or a Parquet, Stata, SPSS or SAS file, as people save them.
@@ -79,6 +80,8 @@ def read_table(
         The column, or columns, with the periods of a panel. A plain panel needs none.
     notify : callable
         Hears of each thing left out or assumed, in a sentence. By default, that is a warning.
+    n_jobs : int, optional
+        How many cores to use; all by default.
 
     Returns
     -------
@@ -91,7 +94,8 @@ def read_table(
     >>> fr.read_table("eu.csv", ["Inflation", "unemployment"]).shape
     (15, 2)
     """
-    table, names = _open(source, {"columns": columns, "id": id, "period": period}, options, notify)
+    given = {"columns": columns, "id": id, "period": period}
+    table, names = _open(source, given, options, notify, n_jobs)
     options = replace(options, missing=options.missing or ("refuse" if columns else "keep"))
     numeric, text = _positions(names["columns"], table), dict[str, int]()
     try:
@@ -112,7 +116,7 @@ def read_table(
             periods = PERIOD_LEVEL.format(periods)
             units, indexed = (units, indexed) if id else (f"unit ({units})", [])
         numeric, text = _other_columns(table, indexed)
-    frame = _frame(table, numeric, text, naming, options, notify)
+    frame = _frame(table, numeric, text, naming, options, notify, n_jobs)
     frame = frame.set_axis(_index(naming, frame.index, [units, periods], bool(period), notify))
     if options.missing_codes is not None:
         frame.attrs["missing_codes"] = options.missing_codes
@@ -133,6 +137,7 @@ def read_dataset(
     context: Names = None,
     prices: Mapping[str, str | float] | None = None,
     notify: Notify = _warn,
+    n_jobs: int | None = None,
     options: Reading,
 ) -> Dataset:
     """Read a file as `read_table` does, and give its columns their roles.
@@ -145,7 +150,7 @@ def read_dataset(
         to the header's marks, as in (I)Staff.
     prices : dict
         For each priced column, a number or the name of the column that holds its price.
-    notify : callable
+    notify, n_jobs
         As for `read_table`.
 
     Returns
@@ -164,7 +169,7 @@ def read_dataset(
     given |= {"period": period, "group": group, "context": context}
     given["prices"] = [each for each in prices.values() if isinstance(each, str)]
     given["marks"] = None if inputs and outputs else MARKED
-    table, names = _open(source, given, options, notify)
+    table, names = _open(source, given, options, notify, n_jobs)
     names = with_marked_roles(table, names, notify)
     variables = names["inputs"] + names["outputs"] + names["bad"]
     numeric, text = _positions(variables, table), _positions(name_list(group), table)
@@ -175,7 +180,7 @@ def read_dataset(
         (text if is_words else numeric)[name] = place
     taken = [*numeric.values(), *text.values()]
     naming = _panel_by_context(table, names, taken) or _naming(table, names, taken, notify)
-    frame = _frame(table, numeric, text, naming, options, notify)
+    frame = _frame(table, numeric, text, naming, options, notify, n_jobs)
     for name in text:
         frame[name] = in_one_spelling(frame[name], name, notify)
     frame.index = _index(naming, frame.index, [None, PERIOD_LEVEL], bool(period), notify)
@@ -205,6 +210,7 @@ def read_series(
     features: Names = None,
     *,
     notify: Notify = _warn,
+    n_jobs: int | None = None,
     options: Reading,
 ) -> pd.DataFrame:
     """Read a file of time series, for `select_forecast_features`.
@@ -217,7 +223,7 @@ def read_series(
     time, features : str or list of str, optional
         Without `features`, every column of numbers is read; without `time`, so is every column
         that may hold it.
-    notify : callable
+    notify, n_jobs
         As for `read_table`.
 
     Returns
@@ -233,7 +239,7 @@ def read_series(
     """
     options = replace(options, missing=options.missing or "keep")
     given = {"target": target, "features": features, "time": time}
-    table, typed = _open(source, given, options, notify)
+    table, typed = _open(source, given, options, notify, n_jobs)
     names, time_names = typed["target"] + typed["features"], typed["time"]
     time_positions = find_columns(time_names, table.header, table.where)
     numeric = _positions(list(dict.fromkeys(names)), table)
@@ -249,16 +255,16 @@ def read_series(
     if features is None and (unused := [repr(name) for name in more_text if name not in text]):
         notify(f"Left out for holding text in place of numbers: {listing(unused)}.")
     naming = Naming(Labels(table, list(text.values())[:1]))
-    frame = _frame(table, numeric, text, naming, options, notify)
+    frame = _frame(table, numeric, text, naming, options, notify, n_jobs)
     is_whole = [name for name in numeric if ((frame[name] % 1 == 0) & (frame[name] < 2**53)).all()]
     return frame.astype(dict.fromkeys(is_whole, "int64"))
 
 
 def _open(
-    source: Source, given: Mapping[str, Names], reading: Reading, notify: Notify
+    source: Source, given: Mapping[str, Names], reading: Reading, notify: Notify, n_jobs: int | None
 ) -> tuple[Table, dict[str, list[str]]]:
     """The table, and the `given` names by role, whole again where they hold a comma."""
-    sheets = read_sheets(source, reading.sheet, reading.encoding, notify)
+    sheets = read_sheets(source, reading.sheet, reading.encoding, notify, n_jobs)
     titles = [title for sheet in sheets for title in sheet.header or _top_cells(sheet.cells)]
     names = {role: rejoined(name_list(each), titles) for role, each in given.items()}
     if len(period := names.get("period", [])) == 1:  # as "year,quarter"
@@ -357,14 +363,15 @@ def _frame(
     naming: Naming,
     reading: Reading,
     notify: Notify,
+    n_jobs: int | None,
 ) -> pd.DataFrame:
     """The chosen columns in the file's order, under the row numbers of the rows that stay."""
     cells = {name: table.cells[position] for name, position in numeric.items()}
-    numbers = read_numbers(cells, reading.decimal, table.separator, notify)
+    numbers = read_numbers(cells, reading.decimal, table.separator, notify, n_jobs)
     numbers = numbers.reindex(table.cells.index)
     labels, periods = naming.labels, naming.periods.carried if naming.periods else None
-    numbers = numbers.drop(total_rows(table, labels, periods, numbers, reading.totals, notify))
-    numbers = without_gaps(table, numeric, numbers, labels, reading, notify)
+    totals = total_rows(table, labels, periods, numbers, reading.totals, notify, n_jobs)
+    numbers = without_gaps(table, numeric, numbers.drop(totals), labels, reading, notify)
     words = pd.DataFrame({name: table.text(place).astype(str) for name, place in text.items()})
     positions = numeric | text
     order = sorted(positions, key=positions.__getitem__) if text else list(numeric)

@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
+from frontrank.core.arrow import arrow_threads
 from frontrank.core.errors import DataError
 from frontrank.core.files import user_path
 from frontrank.core.messages import listing, phrase, suggestion
@@ -49,7 +50,11 @@ class Sheet:
 
 
 def read_sheets(
-    source: Source, sheet: str | int | None, encoding: str | None, notify: Notify
+    source: Source,
+    sheet: str | int | None,
+    encoding: str | None,
+    notify: Notify,
+    n_jobs: int | None = None,
 ) -> list[Sheet]:
     """The named sheet, or every visible one. The content tells the format: endings often lie."""
     content = _read_bytes(source)
@@ -66,7 +71,7 @@ def read_sheets(
         if is_workbook:
             return list(_workbook_sheets(content, sheet))
         if content.startswith(b"PAR1"):
-            return [_parquet_sheet(content)]
+            return [_parquet_sheet(content, n_jobs)]
         for function, start in _STATISTICAL.items():
             if re.match(start, content):
                 return [_statistical_sheet(content, function)]
@@ -78,7 +83,7 @@ def read_sheets(
             "save the table again as .xlsx or .csv."
         ) from error
     # Programs of DEAP's age end a text with Ctrl-Z.
-    cells, separator = text_cells(decoded(content.removesuffix(b"\x1a"), encoding, notify))
+    cells, separator = text_cells(decoded(content.removesuffix(b"\x1a"), encoding, notify), n_jobs)
     return [Sheet(cells, separator=separator)]
 
 
@@ -162,12 +167,13 @@ def _find_sheet(wanted: str | int, names: list[str]) -> str:
     return found
 
 
-def _parquet_sheet(content: bytes) -> Sheet:
+def _parquet_sheet(content: bytes, n_jobs: int | None) -> Sheet:
     from pyarrow.parquet import ParquetFile
 
     file = ParquetFile(io.BytesIO(content))
     require_shape(file.metadata.num_rows, file.metadata.num_columns)
-    frame = file.read().to_pandas()
+    with arrow_threads(n_jobs):
+        frame = file.read().to_pandas()
     unnamed_numbers = frame.index.name is None and frame.index.dtype.kind == "i"
     return _typed_sheet(frame.reset_index(drop=unnamed_numbers, allow_duplicates=True))
 

@@ -8,16 +8,22 @@ from itertools import islice
 from statistics import mode
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from frontrank.core.errors import DataError
 from frontrank.core.messages import phrase
+from frontrank.core.parallel import jobs_for, run_tasks
 from frontrank.data.reading.cells import TEXT, looks_numeric
 from frontrank.data.reading.limits import require_shape
 from frontrank.data.reading.options import Notify
 
 # Where columns are lined up by several spaces, single ones may stand within a name.
 SPACE, SPACES = " ", "  "
+# Python's strings take ten times the memory of Arrow's, and so few stay in the processor's cache.
+LINES_AT_ONCE = 256
+_LINE = pa.list_(pa.string())
 
 
 def decoded(content: bytes, encoding: str | None, notify: Notify) -> str:
@@ -38,7 +44,7 @@ def decoded(content: bytes, encoding: str | None, notify: Notify) -> str:
         raise DataError(f"The file cannot be read as {encoding}: {error}. " + remedy) from error
 
 
-def text_cells(text: str) -> tuple[pd.DataFrame, str]:
+def text_cells(text: str, n_jobs: int | None) -> tuple[pd.DataFrame, str]:
     """The cells under their line numbers, and what separates them."""
     if re.match(r"(?i)\s*<(!doctype|html|\?xml|table)\b", text):
         raise DataError(
@@ -53,25 +59,30 @@ def text_cells(text: str) -> tuple[pd.DataFrame, str]:
         text = '""' + separator + text.lstrip()
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline=None)
     rows = _split(lines, separator, strict=True)
-    # Block by block, since Python's strings take ten times the memory of a frame's.
-    blocks, block_size = [pd.DataFrame()], 100
+    blocks = [pa.array([], _LINE)]
     try:
-        while block := list(islice(rows, block_size)):
-            width = max(map(len, block))
-            require_shape(line_count, width)
-            padded = [
-                row if len(row) == width else row + [None] * (width - len(row)) for row in block
-            ]
-            blocks.append(pd.DataFrame(padded, dtype=TEXT))
-            block_size = 500_000 // (width + 1)
+        while block := list(islice(rows, LINES_AT_ONCE)):
+            require_shape(line_count, max(map(len, block)))
+            blocks.append(pa.array(block, _LINE))
     except csv.Error as error:
         raise DataError(
             f"The file cannot be split into cells at line {rows.line_num} ({error}). "
             "Look there and above for a quotation mark without its partner."
         ) from error
-    cells = pd.concat(blocks, ignore_index=True).astype(TEXT)
-    cells.index += 1
-    return cells, separator
+    blocks = [pa.concat_arrays(blocks)]
+    return _by_column(blocks[0], n_jobs), separator
+
+
+def _by_column(lines: pa.ListArray, n_jobs: int | None) -> pd.DataFrame:
+    """The cells after the end of a short line are missing."""
+    offsets = lines.offsets.to_numpy()
+    starts, lengths = offsets[:-1], np.diff(offsets)
+
+    def column(place: int) -> Any:
+        return pd.array(lines.values.take(pa.array(starts + place, mask=lengths <= place)), TEXT)
+
+    columns = run_tasks(column, range(lengths.max(initial=0)), jobs_for(len(lines), n_jobs))
+    return pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(1, len(lines) + 1), copy=False)
 
 
 def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Any:

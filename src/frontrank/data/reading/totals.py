@@ -27,6 +27,7 @@ def total_rows(
     numbers: pd.DataFrame,
     totals: str,
     notify: Notify,
+    n_jobs: int | None,
 ) -> pd.Index:
     """The rows to leave out, after refusing what `totals` does not allow."""
     if totals == "keep":
@@ -46,7 +47,7 @@ def total_rows(
             is_doubtful[short[~caption.iloc[short].duplicated(keep=False).to_numpy()]] = True
             is_suspect |= contains(caption, rf"(?i)\b(?:{_WORDS})\b")
     groups = None if periods is None else pd.factorize(periods)[0]
-    found = summary_rows(numbers.to_numpy(), found, is_suspect & ~is_suspect.all(), groups)
+    found = summary_rows(numbers.to_numpy(), found, is_suspect & ~is_suspect.all(), groups, n_jobs)
     # A block of statistics stands or falls as one.
     blocks = np.cumsum(~(found | is_doubtful))
     in_block = np.isin(blocks, blocks[found]) | (np.bincount(blocks, is_doubtful)[blocks] > 1)
