@@ -29,9 +29,9 @@ class Result(Document):
         require_choice("plot", name, charts)
         return charts[name]()
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, n_jobs: int | None = None) -> None:
         """Write a report, a workbook, a paper or the table, by the path's ending."""
-        write_results(self, path)
+        write_results(self, path, n_jobs)
 
     def save_figures(self, folder: PathLike) -> None:
         """Write every chart into the folder, as PDF and as SVG."""

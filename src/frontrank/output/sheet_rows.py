@@ -9,7 +9,9 @@ import re
 import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from html import escape
+from operator import call
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -21,8 +23,8 @@ from pandas.api.types import infer_dtype
 from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_rowcol_to_cell
 
-from frontrank.core.parallel import report_progress
-from frontrank.data.reading.cells import cell_text
+from frontrank.core.parallel import report_progress, run_tasks
+from frontrank.data.reading.cells import TEXT, cell_text
 
 LABEL = "Writing cells"
 CELLS_AT_ONCE, LONGEST_TEXT = 200_000, 32_767
@@ -40,7 +42,9 @@ class Rows(NamedTuple):
     looks: Sequence[Format]  # by column
 
 
-def save_with_rows(skeleton: IO[bytes], tables: Sequence[Rows], path: Path) -> None:
+def save_with_rows(
+    skeleton: IO[bytes], tables: Sequence[Rows], path: Path, n_jobs: int | None
+) -> None:
     """Each of those sheets has only its header row in `skeleton`."""
     by_part = {f"xl/worksheets/sheet{rows.sheet + 1}.xml": rows for rows in tables}
     written, cells = 0, sum(rows.table.size for rows in tables)
@@ -59,12 +63,18 @@ def save_with_rows(skeleton: IO[bytes], tables: Sequence[Rows], path: Path) -> N
             is_huge = rows.table.size > MOST_PLAIN_ZIP_CELLS
             with target.open(name, "w", force_zip64=is_huge) as part:
                 part.write(head)
-                step = max(CELLS_AT_ONCE // rows.table.shape[1], 1)
+                # Each piece is compressed while the next is made.
+                lines, step = b"", max(CELLS_AT_ONCE // rows.table.shape[1], 1)
                 for start in range(0, len(rows.table), step):
                     report_progress(LABEL, written, cells)
                     chunk = rows.table.iloc[start : start + step]
-                    part.write(_lines(chunk, start + 2, rows.looks))
+                    steps = [
+                        partial(part.write, lines),
+                        partial(_lines, chunk, start + 2, rows.looks),
+                    ]
+                    _, lines = run_tasks(call, steps, n_jobs)
                     written += chunk.size
+                part.write(lines)
                 part.write(end + tail)
     report_progress(LABEL, cells, cells)
 
@@ -83,7 +93,7 @@ def _cells(column: pd.Series, style: int | None) -> list[pa.Array | str]:
     """The pieces of each cell's markup, which are joined once for the whole row."""
     if infer_dtype(column, skipna=False) == "string" and not column.hasnans:
         with suppress(UnicodeError):
-            texts = pa.array(column.to_numpy(object), pa.string())
+            texts = pa.array(column.astype(TEXT).array).cast(pa.string())
             is_short = pc.max(pc.binary_length(texts)).as_py() <= LONGEST_TEXT
             if is_short and not pc.any(pc.match_substring_regex(texts, _AWKWARD)).as_py():
                 return [_INLINE.format(""), texts, _END]

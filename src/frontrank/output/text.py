@@ -106,7 +106,7 @@ def _text(cell: object) -> str:
 def _decimals(finite: np.ndarray, most: int) -> int:
     """The `most` for scores and shares; fewer as the typical value grows."""
     sizes = np.abs(finite[finite != 0])
-    if not len(sizes) or (sizes.max() > 1 and (finite % 1 == 0).all()):
+    if not len(sizes) or (sizes.max() > 1 and (finite.round() == finite).all()):
         return 0
     return int(np.clip(most - np.floor(np.log10(np.median(sizes))), 0, most))
 

@@ -13,6 +13,7 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from frontrank import __version__
+from frontrank.core.parallel import jobs_for, run_tasks
 from frontrank.data.reading.cells import cell_text
 from frontrank.output.columns import heading
 from frontrank.output.document import Document, Table, references
@@ -36,20 +37,22 @@ STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-def write_workbook(results: Sequence[Document], path: Path, format_version: int) -> None:
+def write_workbook(
+    results: Sequence[Document], path: Path, format_version: int, n_jobs: int | None
+) -> None:
     skeleton = io.BytesIO()
     book = _Book(skeleton, {"in_memory": True})
     summary, guide, rows = _Page(book, "Summary"), [], []
     for table in _tables(results):
         sheet = book.add_worksheet(_sheet_name(table.name, book))
-        rows.append(_prepare(book, sheet, table))
+        rows.append(_prepare(book, sheet, table, n_jobs))
         guide.append((sheet.name, "For specialists. " * table.technical + table.caption))
     about = _Page(book, _sheet_name("About", book))
     guide.append((about.sheet.name, "All findings, the method, its settings and references."))
     _write_summary(summary, results, guide)
     _write_about(about, results, format_version)
     book.close()
-    save_with_rows(skeleton, rows, path)
+    save_with_rows(skeleton, rows, path, n_jobs)
 
 
 class _Book(Workbook):
@@ -188,15 +191,16 @@ def _sheet_name(wanted: str, book: Workbook) -> str:
     return name
 
 
-def _prepare(book: _Book, sheet: Worksheet, table: Table) -> Rows:
+def _prepare(book: _Book, sheet: Worksheet, table: Table, n_jobs: int | None) -> Rows:
     """All of a table's sheet but its rows."""
-    looks = []
+    columns = [cells for _, cells in table.rows.items()]
+    formats = run_tasks(number_format, columns, jobs_for(len(table.rows), n_jobs))
+    looks = [book.style(num_format=each) for each in formats]
     for place, (name, cells) in enumerate(table.rows.items()):
         texts = (cell for cell in cells.head(200).tolist() if isinstance(cell, str))
         width = max(14, max(map(len, texts), default=0) + 2, min(len(str(name)) + 4, 24))
         side = "center" if cells.dtype.kind in "fiu" else "left"
-        looks.append(book.style(num_format=number_format(cells)))
-        sheet.set_column(place, place, min(width, 60), looks[-1])
+        sheet.set_column(place, place, min(width, 60), looks[place])
         _write_text(sheet, 0, place, str(name), book.style("header", align=side))
     sheet.freeze_panes(1, 1)
     if table.technical:

@@ -1,6 +1,7 @@
 """Write results in any format: whole or not at all, and with text as text."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,18 +9,22 @@ import pandas as pd
 from pandas.api.types import is_object_dtype
 
 from frontrank import __version__
+from frontrank.core.arrow import arrow_threads
 from frontrank.core.files import PathLike, checked_target, write_whole
+from frontrank.data.reading.cells import TEXT, contains, fits
 from frontrank.output.document import Document, as_list
 
 PAGES, PAPERS = (".html", ".htm"), (".docx", ".tex", ".md")
 FORMAT_VERSION = 1
 
 # A spreadsheet runs a CSV cell that starts so as a formula. A signed number is harmless.
-_FORMULA = r"[\t\r]|\s*[=+\-@]"
+_FORMULA = r"^(?:[\t\r]|[\t-\r\x1c-\x1f\x85\pZ]*[=+\-@])"
 _SIGNED_NUMBER = r"[+\-][0-9]*\.?[0-9]*"
 
 
-def write_results(results: Document | Sequence[Document], path: PathLike) -> None:
+def write_results(
+    results: Document | Sequence[Document], path: PathLike, n_jobs: int | None = None
+) -> None:
     """Write results in the format of the path's ending.
 
     Parameters
@@ -29,6 +34,8 @@ def write_results(results: Document | Sequence[Document], path: PathLike) -> Non
     path : path
         Ends in .xlsx, .html, .docx, .tex, .md, .csv, .parquet or .json. The figures of a .tex or
         .md file go into a folder beside it.
+    n_jobs : int, optional
+        How many cores to use; all by default.
 
     Returns
     -------
@@ -49,7 +56,7 @@ def write_results(results: Document | Sequence[Document], path: PathLike) -> Non
 
         write_paper(wholes, target)
     else:
-        write_whole(target, lambda draft: WRITERS[ending](wholes, draft))
+        write_whole(target, lambda draft: WRITERS[ending](wholes, draft, n_jobs))
 
 
 def write_report(
@@ -87,7 +94,7 @@ def write_report(
     write_whole(target, lambda draft: draft.write_text(page, "utf-8", errors="replace"))
 
 
-def _write_csv(results: Sequence[Document], path: Path) -> None:
+def _write_csv(results: Sequence[Document], path: Path, n_jobs: int | None) -> None:
     table = results[0].table.apply(_inert)
     table.columns = pd.Index(_inert(table.columns.to_series()))
     # Without the byte order mark, Excel garbles accents; with it, some programs garble the header.
@@ -99,30 +106,34 @@ def _inert(cells: pd.Series) -> pd.Series:
     if cells.dtype.kind != "O":
         return cells
     text = cells.astype("str")
-    return text.mask(text.str.match(_FORMULA) & ~text.str.fullmatch(_SIGNED_NUMBER), "'" + text)
+    plain = text.astype(TEXT).fillna("")
+    return text.mask(contains(plain, _FORMULA) & ~fits(plain, _SIGNED_NUMBER), "'" + text)
 
 
-def _write_json(results: Sequence[Document], path: Path) -> None:
+def _write_json(results: Sequence[Document], path: Path, n_jobs: int | None) -> None:
     """A list with one object a row. JSON has no infinity, so that becomes null."""
     table = results[0].table
     is_finite = table.notna() & ~table.isin([float("inf"), -float("inf")])
     rows = table.astype(object).where(is_finite, None).to_dict("records")
-    lines = (json.dumps(row, ensure_ascii=False, default=str) for row in rows)
-    path.write_text("[\n" + ",\n".join(lines) + "\n]\n", encoding="utf-8")
+    # One call is far quicker than one a row. Within text, JSON spells out the ends of lines.
+    text = json.dumps(rows, ensure_ascii=False, default=str, separators=(",\n", ": "))
+    lines = re.sub(r",\n(?!\{)", ", ", text[1:-1])
+    path.write_text(f"[\n{lines}\n]\n", encoding="utf-8")
 
 
-def _write_parquet(results: Sequence[Document], path: Path) -> None:
+def _write_parquet(results: Sequence[Document], path: Path, n_jobs: int | None) -> None:
     table = results[0].table
     # A Parquet column has one type, and units may be named by numbers and text at once.
     table = table.astype(dict.fromkeys(table.columns[table.dtypes.map(is_object_dtype)], "str"))
     table.attrs = {"frontrank_version": __version__, "format_version": FORMAT_VERSION}
-    table.to_parquet(path, index=False)
+    with arrow_threads(n_jobs):
+        table.to_parquet(path, index=False)
 
 
-def _write_workbook(results: Sequence[Document], path: Path) -> None:
+def _write_workbook(results: Sequence[Document], path: Path, n_jobs: int | None) -> None:
     from frontrank.output.workbook import write_workbook
 
-    write_workbook(results, path, FORMAT_VERSION)
+    write_workbook(results, path, FORMAT_VERSION, n_jobs)
 
 
 WRITERS = {
