@@ -4,12 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from frontrank.core.arrays import Floats, Ints
+from frontrank.core.arrays import Flags, Floats, Ints
 from frontrank.core.caching import cached_property
 from frontrank.core.messages import Caution, listing
 from frontrank.data.dataset import Dataset
@@ -46,6 +46,12 @@ STANDINGS = {
 DOUBTED = Caution("The analysis has warnings, which may bear on these figures. Read them first.")
 
 
+class _Roster(NamedTuple):
+    numbers: dict[str, int]  # of the units, by name
+    rows: Ints  # by unit, and then from the earliest period on
+    bounds: Ints  # (units + 1,): where each unit's rows start, and the last one's end
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class UnitProfiles(Profiles):
     """A panel's profile is of the unit's latest period, with the earlier ones as its history.
@@ -63,16 +69,17 @@ class UnitProfiles(Profiles):
     growth: Floats | None = None
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._rows)
+        return iter(self._roster.numbers)
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self._roster.numbers)
 
     def __contains__(self, name: object) -> bool:
-        return str(name) in self._rows
+        return str(name) in self._roster.numbers
 
     def __getitem__(self, name: object) -> Profile:
-        rows = self._rows[str(name)]
+        number, bounds = self._roster.numbers[str(name)], self._roster.bounds
+        rows = self._roster.rows[bounds[number] : bounds[number + 1]].tolist()
         row = rows[-1]
         grids = [self._targets(row), self._peers(row), self._history(rows)]
         periods, values = self._columns.get("period", ()), self._columns["score"]
@@ -89,9 +96,9 @@ class UnitProfiles(Profiles):
 
     @property
     def by_need(self) -> Sequence[str]:
-        lags = shortfalls(self.scores, self.table)[[rows[-1] for rows in self._rows.values()]]
-        names = list(self)
-        return [names[place] for place in np.argsort(-lags, kind="stable")]
+        numbers, rows, bounds = self._roster
+        lags = shortfalls(self.scores, self.table)[rows[bounds[1:] - 1]]
+        return np.fromiter(numbers, object)[np.argsort(-lags, kind="stable")].tolist()
 
     @cached_property
     def row_names(self) -> list[str]:
@@ -109,13 +116,12 @@ class UnitProfiles(Profiles):
         return names
 
     @cached_property
-    def _rows(self) -> dict[str, list[int]]:
-        """Each unit's rows, from its earliest period on."""
-        found: dict[str, list[int]] = {name: [] for name in self.row_names}
-        for rows in self.data.rows_by_period().values():
-            for row in rows.tolist():
-                found[self.row_names[row]].append(row)
-        return found
+    def _roster(self) -> _Roster:
+        numbers: dict[str, int] = {}
+        codes = np.array([numbers.setdefault(name, len(numbers)) for name in self.row_names])
+        rows = np.concatenate([*self.data.rows_by_period().values()])
+        rows = rows[np.argsort(codes[rows], kind="stable")]
+        return _Roster(numbers, rows, np.append(0, np.bincount(codes).cumsum()))
 
     @cached_property
     def _columns(self) -> dict[str, list[Any]]:
@@ -172,19 +178,23 @@ class UnitProfiles(Profiles):
             yield "The best fit finds no inefficiency in it; the interval shows what is possible."
         else:
             yield STANDINGS[status]
-        peers, rows = self._following
-        start, stop = peers.searchsorted([row, row + 1])
-        if names := dict.fromkeys(self.row_names[each] for each in rows[start:stop].tolist()):
+        if names := dict.fromkeys(self.row_names[each] for each in self._followers(row)):
             yield f"It is a peer of {listing(names)}."
 
+    def _followers(self, row: int) -> list[int]:
+        """The other rows that have it for a peer, from the one with the most weight."""
+        if (links := self.links) is None or not self._is_followed[row]:
+            return []
+        own = np.flatnonzero(links.peer == row)
+        rows = links.row[own[np.argsort(-links.weight[own], kind="stable")]]
+        return [*rows[rows != row].tolist()]
+
     @cached_property
-    def _following(self) -> tuple[Ints, Ints]:
-        """Peers in order, and the rows that follow them, from the one with the most weight."""
-        if (links := self.links) is None or self.scores.reference is not self.data:
-            return np.zeros(0, np.int64), np.zeros(0, np.int64)
-        order = np.lexsort([-links.weight, links.peer])
-        order = order[links.row[order] != links.peer[order]]
-        return links.peer[order], links.row[order]
+    def _is_followed(self) -> Flags:
+        found = np.zeros(len(self.data), bool)
+        if (links := self.links) is not None and self.scores.reference is self.data:
+            found[links.peer[links.row != links.peer]] = True
+        return found
 
     @cached_property
     def _amounts(self) -> Floats:
