@@ -68,7 +68,7 @@ def run(command: Command, file: str, given: dict[str, Any]) -> None:
                     names = rejoined(wanted.pages, [*(saved.profiles or ())])
                     write_report(saved, target, units=names)
                 else:
-                    saved.save(target)
+                    saved.save(target, given.get("n_jobs"))
         for folder in folders:
             saved.save_figures(folder)
     finally:

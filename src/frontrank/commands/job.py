@@ -60,18 +60,19 @@ class Job:
             "file": "standard input" if self.file == "-" else Path(self.file).name,
             **reading,
         }
+        own = {"notify": self._note, **self._given("n_jobs")}
         if self.command.reads_units:
-            data = read_dataset(self.file, **self.for_reader, notify=self._note)
+            data = read_dataset(self.file, **self.for_reader, **own)
             self.source |= {"units": len(data), "inputs": [*data.input_names]}
             self.source["outputs"] = [*data.output_names]
             for name, each in keywords.items():
                 if isinstance(self.command.options.declared()[name].option, Names):
                     keywords[name] = rejoined(each, data.variable_names)
         else:
-            data = read_series(self.file, **self.for_reader, notify=self._note)
+            data = read_series(self.file, **self.for_reader, **own)
         for name, file in self.other_files.items():
             with blaming(f"In the {name} file"):
-                keywords[name] = read_dataset(file, **self.for_other_reader, notify=self._note)
+                keywords[name] = read_dataset(file, **self.for_other_reader, **own)
         return lambda: getattr(frontrank, self.command.function)(data, **keywords)
 
     def with_source(self, result: Result) -> Result:

@@ -32,4 +32,4 @@ def read_source(source: dict[str, Any]) -> Dataset:
 @cache
 def _read_once(source: str, modified: int) -> Dataset:
     keywords = json.loads(source)
-    return read_dataset(keywords.pop("path"), **keywords)
+    return read_dataset(keywords.pop("path"), **keywords, n_jobs=1)
