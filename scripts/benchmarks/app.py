@@ -3,14 +3,16 @@
     python scripts/benchmarks/app.py [--sizes usual ten long wide] [COMMAND ...]
 
 Times are elapsed seconds. The user takes long enough over the columns for the rehearsal to end.
-"Python" is the script that the app shows, in a process that has loaded its kernels. Memory is the
-sum of the peaks of the server and its workers.
+"Python" is the script that the app shows, in a process that has loaded its kernels. "Command line"
+is the command that it shows, with a report and a workbook. Memory is the sum of the peaks of the
+server and its workers.
 """
 
 import argparse
 import contextlib
 import io
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -22,14 +24,14 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from measure import print_table
+from measure import print_table, run_command
 from playwright.sync_api import Page, sync_playwright
 from tables import SIZES, Case, cases
 
 FRONTRANK = [sys.executable, "-m", "frontrank"]
 BROWSER_FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 HEADERS = ["Command", "Table", "Open", "Its rows", "Findings", "Python", "Report", "Slowest table"]
-HEADERS += ["Search", "A unit", "Workbook", "MB"]
+HEADERS += ["Search", "A unit", "Workbook", "Command line", "MB"]
 
 
 class Visit:
@@ -118,6 +120,11 @@ class Visit:
         with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
             return self.time(lambda: exec(script, {}), lambda: None)
 
+    def on_command_line(self) -> float:
+        _, *words = shlex.split(self.page.inner_text("#command-text").replace("\\\n", ""))
+        files = ["--report=out.html", "--out=out.xlsx", "--quiet"]
+        return run_command([*FRONTRANK, *words, *files], stderr=subprocess.DEVNULL)[0]
+
     def megabytes(self) -> int:
         status = "".join(Path(f"/proc/{each.pid}/status").read_text() for each in self.family)
         return sum(map(int, re.findall(r"VmHWM:\s+(\d+)", status))) // 1024
@@ -133,7 +140,7 @@ def measure(page: Page, case: Case) -> list[Any]:
             looks, megabytes = [*visit.look_around()], visit.megabytes()
             if case.is_usual:
                 visit.in_python()  # loads the kernels
-            row = [*opening, findings, visit.in_python(), report, *looks]
+            row = [*opening, findings, visit.in_python(), report, *looks, visit.on_command_line()]
         finally:
             server.terminate()
     print(case.command, case.label, *(each and round(each, 2) for each in row), megabytes)

@@ -178,7 +178,7 @@ def test_long_work_can_be_cancelled_and_holds_up_neither_page_nor_other_tab(page
     server = psutil.Process(served.process.pid)
     workers = server.children()
     page.click("#run")
-    expect(page.locator("#status")).to_contain_text(" of ")
+    expect(page.locator("#status")).to_contain_text("%")
     page.get_by_role("button", name="Rows as read").click()
     page.get_by_role("button", name="Next").click()
     expect(page.locator(".pager")).to_contain_text("Rows 101 to 200 of 5,000")
@@ -199,7 +199,7 @@ def test_long_work_can_be_cancelled_and_holds_up_neither_page_nor_other_tab(page
     other.close()
 
     page.click("#run")
-    expect(page.locator("#status")).to_contain_text(" of ")
+    expect(page.locator("#status")).to_contain_text("%")
     [successor] = {*server.children()} - {*before}
     successor.kill()  # as the system does, out of memory
     expect(page.get_by_role("alert")).to_contain_text("ended without an answer")

@@ -1,7 +1,10 @@
 import time
 
+import pytest
+
 from frontrank.commands.outlook import Outlook
 from frontrank.core import pace
+from frontrank.core.parallel import run_tasks, watching
 
 
 def test_a_short_part_does_not_hide_how_long_the_whole_will_take(monkeypatch):
@@ -10,6 +13,14 @@ def test_a_short_part_does_not_hide_how_long_the_whole_will_take(monkeypatch):
         monkeypatch.setattr(pace, "monotonic", lambda now=now: now)
         monkeypatch.setattr(time, "monotonic", lambda now=now: now)
         outlook.note(*report)
-    assert outlook.now() == ("Whole: 1 of 10, about 9 minutes left", 1, 10)
+    assert outlook.now() == ("Whole: 10%, about 9 minutes left", 1, 10)
     outlook.note("Whole", 10, 10)
-    assert outlook.now() == ("Part: 1 of 5", 1, 5)
+    assert outlook.now() == ("Part: 20%", 1, 5)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_work_that_failed_is_no_longer_under_way(n_jobs):
+    outlook = Outlook()
+    with watching(outlook.note), pytest.raises(ZeroDivisionError):
+        run_tasks(lambda each: 1 / each, [2, 1, 0, 4], n_jobs, "Dividing")
+    assert outlook.now() is None

@@ -6,11 +6,10 @@ import pytest
 
 import frontrank as fr
 from frontrank import SVFCV
-from frontrank.core import pace
-from frontrank.core.parallel import run_tasks, watching
+from frontrank.core import pace, parallel
+from frontrank.core.parallel import run_tasks, stages, watching
 from frontrank.frontiers.svf import held_out
 from frontrank.output import sheet_rows
-from frontrank.units.technologies import fitted
 
 
 @pytest.fixture
@@ -33,7 +32,7 @@ def test_long_work_says_once_how_long_it_will_take(run_steps_of):
 
 
 def test_short_work_says_nothing(run_steps_of):
-    assert run_steps_of(2) == []
+    assert run_steps_of(1.9) == []
 
 
 def test_a_first_step_that_compiles_sets_no_pace(run_steps_of):
@@ -87,12 +86,36 @@ def test_writing_a_workbook_counts_the_cells_of_all_its_sheets(monkeypatch, tmp_
     assert 0 < np.diff(done).min() <= np.diff(done).max() <= 12
 
 
-def test_a_fitted_frontier_tells_its_whole_time_from_its_first_pass(monkeypatch, caplog):
-    clock, X = count(step=60), np.arange(1.0, 21.0)
-    monkeypatch.setattr(pace, "monotonic", lambda: next(clock))
-    with watching(None):
-        fr.efficiency(X, X**0.5, "svf")
-        assert caplog.messages == []
-        monkeypatch.setattr(fitted, "MANY_UNITS", 20)
-        fr.efficiency(X, X**0.5, "svf")
-    assert caplog.messages == ["Fitting and scoring: about 7 minutes left."]
+@pytest.mark.parametrize(
+    ("cells", "logged"), [(10**6, ["Analysing: about 55 s left."]), (10**3, [])]
+)
+def test_short_stages_of_long_work_are_announced_unless_they_only_compiled(
+    monkeypatch, caplog, cells, logged
+):
+    now = 0.0
+    monkeypatch.setattr(pace, "monotonic", lambda: now)
+    with stages("Analysing", cells) as reach:
+        for percent in (21, 50, 80):
+            now += 14
+            reach(percent)
+    assert caplog.messages == logged
+
+
+@pytest.mark.parametrize(
+    ("analysis", "options", "label"),
+    [
+        (fr.analyse, {}, "Analysing"),
+        (fr.rank_inputs, {}, "Ranking the inputs"),
+        (fr.efficiency, {"model": "csvf"}, "Fitting the frontier"),
+        (fr.efficiency, {"scale_efficiency": True}, "Scoring and comparing"),
+    ],
+)
+def test_work_in_stages_reports_on_the_whole(monkeypatch, analysis, options, label):
+    monkeypatch.setattr(parallel, "LEAST_STAGED_CELLS", 1)
+    rng, heard = np.random.default_rng(0), []
+    X = rng.lognormal(size=(30, 2))
+    with watching(lambda *report: heard.append(report)):
+        analysis(X, X[:, 0] ** 0.7 * rng.uniform(0.5, 1, 30), **options)
+    percentages = [done for name, done, _ in heard if name == label]
+    assert (percentages[0], percentages[-1]) == (1, 100)
+    assert 0 < np.diff(percentages).min() <= np.diff(percentages).max() < 80

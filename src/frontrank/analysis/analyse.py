@@ -1,6 +1,6 @@
 """The whole job: rank the inputs, then score the units with all of them and with the best."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
@@ -16,7 +16,7 @@ from frontrank.analysis.side_by_side import side_by_side, side_by_side_charts, s
 from frontrank.core.caching import cached_property
 from frontrank.core.errors import DataError, require_count
 from frontrank.core.messages import listing
-from frontrank.core.parallel import run_steps
+from frontrank.core.parallel import run_steps, stages
 from frontrank.core.ranks import competition_ranks
 from frontrank.core.seeds import for_several_steps
 from frontrank.core.signatures import with_any_options
@@ -140,11 +140,20 @@ def analyse(X: Any, y: Any = None, *, options: AnalysisOptions) -> Analysis:
     if options.keep is not None:
         require_count("The number of inputs to keep", options.keep, most=len(data.input_names))
     options = replace(options, random_state=for_several_steps(options.random_state))
+    with stages("Analysing", data.cell_count) as reach:
+        return _analysis(data, reference, options, reach)
+
+
+def _analysis(
+    data: Dataset, reference: Dataset | None, options: AnalysisOptions, reach: Callable[[int], None]
+) -> Analysis:
     # Scoring comes first: it is quick, and refuses bad settings before the long wait.
     is_unscored = bool(data.context) and not Model.of(options).technology.takes_context
     whole, data = data, data.without(["context"] * is_unscored)
     with_all = assess(data, reference, options)
     model = with_all.scores.model
+    scoring_share = 45 if options.bootstrap or model.technology.is_fitted else 17
+    reach(scoring_share)
     steps = [
         lambda: inputs_ranked(whole, data.roles, options, model),
         lambda: side_by_side(with_all, whole, options),
@@ -154,6 +163,7 @@ def analyse(X: Any, y: Any = None, *, options: AnalysisOptions) -> Analysis:
     # A user's function reports no progress, so on another thread Ctrl-C would wait for its end.
     jobs = options.n_jobs if options.method in ("all", *METHODS) else 1
     ranking, beside, (outputs, on_outputs), (in_time, on_change) = run_steps(steps, len(data), jobs)
+    reach(100 - scoring_share)
     kept = _inputs_to_keep(ranking, data, options)
     parts = [ranking, _retitled(with_all, "Scores, all inputs")]
     check, with_kept = wording.no_check(ranking, options.keep), with_all

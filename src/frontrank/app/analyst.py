@@ -4,6 +4,7 @@ import logging
 import shutil
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -64,7 +65,7 @@ class Analyst:
         self._tell("Reading the table")
         analysis = job.read()
         self._tell("Working")
-        with watching(partial(self._progress, Outlook())), explaining_compilation(self._tell):
+        with self._telling_progress(), explaining_compilation(self._tell):
             result = analysis()
         job.source["file"] = order.source.title
         self._shown = shown = Shown(job.with_source(result).in_words_of(speller))
@@ -80,10 +81,14 @@ class Analyst:
         """Into an empty folder. A format with figures beside its file comes as an archive."""
         inner = folder / "result"
         inner.mkdir()
-        self.result.save(target := inner / f"{stem}{ending}")
+        with self._telling_progress():
+            self.result.save(target := inner / f"{stem}{ending}")
         if [*inner.iterdir()] == [target]:
             return target
         return Path(shutil.make_archive(str(inner), "zip", inner))
+
+    def _telling_progress(self) -> AbstractContextManager[None]:
+        return watching(partial(self._progress, Outlook()))
 
     def _progress(self, outlook: Outlook, label: str, done: int, total: int) -> None:
         outlook.note(label, done, total)

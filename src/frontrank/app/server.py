@@ -121,7 +121,7 @@ class _Site:
         stem = f"{Path(tab.ordered.source.name).stem}-{tab.ordered.command}"
         folder = Path(mkdtemp(dir=self._folder))
         try:
-            saved = await tab.worker("analyst").call("save", folder, tab.ordered.command, ending)
+            saved = await tab.save(folder, tab.ordered.command, ending)
         except BaseException:
             shutil.rmtree(folder)
             raise

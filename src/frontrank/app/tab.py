@@ -39,6 +39,7 @@ class Tab:
         self.check = Check([])
         self.failure: str | None = None
         self.progress: Progress | None = None
+        self.saving: Progress | None = None
         self.outcome: Outcome | None = None
         self.ordered: Order | None = None  # what the outcome answers
         self.runs = 0
@@ -195,6 +196,16 @@ class Tab:
             self._dismiss("analyst")
             self.progress = None
             self._start("rehearsal", self._rehearse)
+
+    async def save(self, folder: Path, stem: str, ending: str) -> Path:
+        def hear(*news: Any) -> None:
+            self.saving = Progress(*news) if news else None
+            self.changed.set()
+
+        try:
+            return await self.worker("analyst").call("save", folder, stem, ending, hear=hear)
+        finally:
+            hear()
 
     # Looking around
 

@@ -23,7 +23,7 @@ class Outlook:
         left = self._pace.seconds_left(label, done, total)
         self._under_way.pop(label, None)
         if done < total:
-            text = f"{label}: {done:,} of {total:,}"
+            text = f"{label}: {100 * done // total}%"
             self._under_way[label] = _Step(text, done, total, time.monotonic() + (left or 0))
 
     def now(self) -> tuple[str, int, int] | None:

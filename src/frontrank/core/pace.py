@@ -1,8 +1,6 @@
 """How long labelled work will still take, from how fast it has gone."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from threading import local
 from time import monotonic
 
@@ -35,24 +33,15 @@ class Pace(local):
     def announce_long_work(self, label: str, done: int, total: int) -> None:
         """Where nobody shows progress, a long wait is logged once."""
         left = self.seconds_left(label, done, total)
-        if left and label not in self._announced and announce(label, left):
+        if left and label not in self._announced and announce(label, left, 1 - done / total):
             self._announced.add(label)
 
 
-def announce(label: str, seconds: float) -> bool:
-    """Log the wait if it is long, and say whether it is."""
-    if is_long := seconds > LONG_SECONDS:
+def announce(label: str, seconds: float, share: float = 1.0) -> bool:
+    """Log a wait that is this `share` of long work, and say whether it was logged."""
+    if is_long := seconds > max(LONG_SECONDS * share, SETTLING_SECONDS):
         logging.getLogger("frontrank").warning("%s: %s.", label, time_left(seconds))
     return is_long
-
-
-@contextmanager
-def foretelling(label: str, factor: float) -> Iterator[None]:
-    """For work in many steps, none long enough to be announced: what follows the block takes about
-    `factor` times as long as it did."""
-    start = monotonic()
-    yield
-    announce(label, factor * (monotonic() - start))
 
 
 def time_left(seconds: float) -> str:

@@ -1,9 +1,9 @@
 """Run independent tasks on threads, in a way that progress bars can follow."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from operator import call
 from threading import Event, Lock, Semaphore
@@ -23,6 +23,8 @@ _cores: ContextVar[Semaphore | None] = ContextVar("cores", default=None)
 
 # On fewer rows, whole steps spend longer waiting for Python's lock than a second thread gains.
 LEAST_THREADED_ROWS = 2000
+# On fewer cells, a slow first stage has only been compiling.
+LEAST_STAGED_CELLS = 500_000
 
 
 @contextmanager
@@ -39,6 +41,17 @@ def report_progress(label: str, done: int, total: int) -> None:
     if watcher := _watcher.get():
         with _reporting:
             watcher(label, done, total)
+
+
+@contextmanager
+def stages(label: str, cells: int) -> Iterator[Callable[[int], None]]:
+    """For work on a table in unequal stages, which is long though none of them need be.
+
+    After each, call what this yields with the percentage of the usual time that has then passed.
+    """
+    # Counted from 0, a first stage would set no pace.
+    with _counting(label if cells >= LEAST_STAGED_CELLS else None, 1, 100) as reach:
+        yield reach
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -62,34 +75,16 @@ def run_tasks(
     cores. Ctrl-C waits until each running task ends or reports progress, so let that be about a
     second. Draw seeds before the call: the outcome then does not depend on `n_jobs`.
     """
-    if label:
-        report_progress(label, 0, len(items))
     outcomes: list[Outcome] = []
-    threads = min(thread_count(n_jobs), len(items))
-    if threads <= 1:
-        return _collect(map(task, items), outcomes, len(items), label)
-    watcher, held, is_over = _watcher.get(), _cores.get(), Event()
-    cores = held or Semaphore(thread_count(n_jobs))
-
-    def run(place: int) -> Outcome:
-        def relay(*report: Any) -> None:
-            if is_over.is_set():
-                raise CancelledError
-            # As on one thread, only the earliest unfinished task is heard.
-            if watcher and place == len(outcomes):
-                watcher(*report)
-
-        with cores, watching(relay):
-            return task(items[place])
-
-    with ExitStack() as afterwards:
-        if held:  # A task that waits lends its core.
-            held.release()
-            afterwards.callback(held.acquire)
-        pool = ThreadPoolExecutor(threads, initializer=_cores.set, initargs=(cores,))
-        afterwards.callback(pool.shutdown, cancel_futures=True)
-        afterwards.callback(is_over.set)
-        return _collect(pool.map(run, range(len(items))), outcomes, len(items), label)
+    source: AbstractContextManager[Iterator[Outcome]] = nullcontext(map(task, items))
+    if min(thread_count(n_jobs), len(items)) > 1:
+        source = _on_threads(task, items, n_jobs, outcomes)
+    with _counting(label, 0, len(items)) as reach, source as arriving:
+        for outcome in arriving:
+            outcomes.append(outcome)
+            if len(outcomes) < len(items):
+                reach(len(outcomes))
+    return outcomes
 
 
 def run_steps(steps: Sequence[Callable[[], Any]], rows: int, n_jobs: int | None) -> list[Any]:
@@ -102,11 +97,46 @@ def jobs_for(rows: float, n_jobs: int | None) -> int | None:
     return n_jobs if rows >= LEAST_THREADED_ROWS else 1
 
 
-def _collect(
-    arriving: Iterator[Outcome], outcomes: list[Outcome], total: int, label: str | None
-) -> list[Outcome]:
-    for outcome in arriving:
-        outcomes.append(outcome)
+@contextmanager
+def _on_threads(
+    task: Callable[[Item], Outcome], items: Sequence[Item], n_jobs: int | None, taken: Sized
+) -> Iterator[Iterator[Outcome]]:
+    """The outcomes as they arrive. `taken` holds those that the caller has so far."""
+    watcher, held, is_over = _watcher.get(), _cores.get(), Event()
+    cores = held or Semaphore(thread_count(n_jobs))
+
+    def run(place: int) -> Outcome:
+        def relay(*report: Any) -> None:
+            if is_over.is_set():
+                raise CancelledError
+            # As on one thread, only the earliest unfinished task is heard.
+            if watcher and place == len(taken):
+                watcher(*report)
+
+        with cores, watching(relay):
+            return task(items[place])
+
+    with ExitStack() as afterwards:
+        if held:  # A task that waits lends its core.
+            held.release()
+            afterwards.callback(held.acquire)
+        threads = min(thread_count(n_jobs), len(items))
+        pool = ThreadPoolExecutor(threads, initializer=_cores.set, initargs=(cores,))
+        afterwards.callback(pool.shutdown, cancel_futures=True)
+        afterwards.callback(is_over.set)
+        yield pool.map(run, range(len(items)))
+
+
+@contextmanager
+def _counting(label: str | None, start: int, total: int) -> Iterator[Callable[[int], None]]:
+    """Work that fails also ends, or a caller that goes on would leave its bar standing."""
+
+    def reach(done: int) -> None:
         if label:
-            report_progress(label, len(outcomes), total)
-    return outcomes
+            report_progress(label, done, total)
+
+    reach(start)
+    try:
+        yield reach
+    finally:
+        reach(total)

@@ -67,6 +67,10 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.inputs)
 
+    @property
+    def cell_count(self) -> int:
+        return self.inputs.size + self.outputs.size
+
     def take(self, rows: Sequence[int] | Ints | Flags) -> Self:
         def of_each(columns: Mapping[str, Floats]) -> dict[str, Floats]:
             return {name: values[rows] for name, values in columns.items()}

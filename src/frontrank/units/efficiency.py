@@ -7,7 +7,7 @@ import pandas as pd
 
 from frontrank.core.errors import DataError
 from frontrank.core.messages import Caution, phrase
-from frontrank.core.parallel import run_steps
+from frontrank.core.parallel import run_steps, stages
 from frontrank.core.seeds import generator
 from frontrank.core.signatures import with_options
 from frontrank.data.checking import dataset_for, reference_for
@@ -75,18 +75,24 @@ def assess(data: Dataset, reference: Dataset | None, options: ScoringOptions) ->
         check_bootstrap(model, options, max(len(data), len(known)))
 
     rng, n_jobs = generator(options.random_state), options.n_jobs
-    scores = score(data, model, reference, details=options.slacks, rng=rng, n_jobs=n_jobs)
-    statuses = scores.statuses()
-    table = pd.DataFrame({**data.labels(), "score": scores.values, "status": statuses})
-    steps = [
-        lambda: influence(scores, n_jobs),
-        lambda: model.technology.addition(scores.spans, model.measure.reaches, n_jobs),
-        lambda: against_all_groups(data, scores, table, options),
-        lambda: scale_efficiency(scores, n_jobs) if options.scale_efficiency else Addition(),
-        lambda: peer_links(scores, data, statuses),
-        lambda: target_tables(scores, data, statuses),
-    ]
-    (rises, suspects), own, groups, scale, links, targets = run_steps(steps, len(data), n_jobs)
+    # The time of the later steps, against that of the scores.
+    later = (
+        3 * options.scale_efficiency + (data.groups is not None) + model.technology.is_fitted / 2
+    )
+    with stages("Scoring and comparing", data.cell_count if later else 0) as reach:
+        scores = score(data, model, reference, details=options.slacks, rng=rng, n_jobs=n_jobs)
+        reach(int(100 / (1 + later)))
+        statuses = scores.statuses()
+        table = pd.DataFrame({**data.labels(), "score": scores.values, "status": statuses})
+        steps = [
+            lambda: influence(scores, n_jobs),
+            lambda: model.technology.addition(scores.spans, model.measure.reaches, n_jobs),
+            lambda: against_all_groups(data, scores, table, options),
+            lambda: scale_efficiency(scores, n_jobs) if options.scale_efficiency else Addition(),
+            lambda: peer_links(scores, data, statuses),
+            lambda: target_tables(scores, data, statuses),
+        ]
+        (rises, suspects), own, groups, scale, links, targets = run_steps(steps, len(data), n_jobs)
     doubts = []
     if model.technology.is_stochastic:
         from frontrank.units.estimates import estimates_addition

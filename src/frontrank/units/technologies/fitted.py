@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, cast
+from typing import Any, cast
 
 import numpy as np
 
 from frontrank.core.arrays import Floats
 from frontrank.core.errors import DataError
 from frontrank.core.messages import phrase
-from frontrank.core.pace import foretelling
+from frontrank.core.parallel import stages
 from frontrank.data.dataset import Dataset
 from frontrank.frontiers.hulls.program import Hull, radial_rays, usage
 from frontrank.frontiers.splits import folds
@@ -32,7 +32,6 @@ SAME_HEIGHT = 1e-7
 HALVINGS = 12
 # The share of the plain hull's estimated bias that the frontier may make up.
 MOST_LIFT = 0.6
-MANY_UNITS = 50_000  # with fewer, a slow first pass has only been compiling
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +51,6 @@ class _Fitted(Technology):
     d: Values = None
 
     is_fitted = True
-    later_passes: ClassVar[int]  # the time of all later passes over the units, against the first's
 
     def span(
         self, reference: Dataset, rng: np.random.Generator | None, n_jobs: int | None
@@ -70,13 +68,17 @@ class _Fitted(Technology):
         more = fitted.heights(table.points) - table.heights
         more[more < SAME_HEIGHT] = 0.0
         less = _input_savings(fitted, table) * (more > 0)
-        with foretelling("Fitting and scoring", self.later_passes * (len(data) >= MANY_UNITS)):
-            below = _distances(self, data, data, "output", n_jobs)
-        beside = _distances(self, data, data, "input", n_jobs)
-        raised = _moved(data, "output", _restrained(self, data, "output", below, more, n_jobs))
-        thinned = _moved(data, "input", _restrained(self, data, "input", beside, less, n_jobs))
+        moved = []
+        with stages("Fitting the frontier", data.cell_count) as reach:
+            for side, moves, start in [("output", more, 0), ("input", less, 45)]:
+                plain = _distances(self, data, data, side, n_jobs)
+                reach(start + 15)
+                moved.append(
+                    _moved(data, side, _restrained(self, data, side, plain, moves, n_jobs))
+                )
+                reach(start + 45)
         rows = np.r_[np.tile(np.flatnonzero(~is_idle), 2), np.flatnonzero(is_idle)]
-        parts = raised, thinned, ordered.take(is_idle)
+        parts = *moved, ordered.take(is_idle)
         points = replace(
             ordered.take(rows),
             inputs=np.vstack([each.inputs for each in parts]),
@@ -111,11 +113,11 @@ class _Fitted(Technology):
 
 @dataclass(frozen=True)
 class Svf(_Fitted, Fdh):
-    name, later_passes = "svf", 7
+    name = "svf"
 
 
 class Csvf(_Fitted, Dea):
-    name, later_passes = "csvf", 15
+    name = "csvf"
 
 
 def _require_size(data: Dataset) -> None:

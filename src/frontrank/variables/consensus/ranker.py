@@ -3,7 +3,7 @@
 import numpy as np
 
 from frontrank.core.errors import DataError
-from frontrank.core.parallel import thread_count
+from frontrank.core.parallel import stages, thread_count
 from frontrank.core.ranks import competition_ranks
 from frontrank.data.dataset import Dataset
 from frontrank.frontiers.stochastic.averaged.circumstances import MOST_TIME_KNOTS
@@ -46,12 +46,16 @@ def _rank(
     problem: Problem, options: RankingOptions, rng: np.random.Generator, threads: int
 ) -> Ranking:
     data, side, joint = problem.data, problem.side, problem.joint
-    ensemble = fit_ensemble(joint.sample, rng, threads)
-    draws = Draws(ensemble, options.draws, rng, threads)
-    shares = Shares.of(draws, rng)
-    tested = joint.sample.some_rows(MOST_TESTED_ROWS, rng)
-    (evidence,) = gather_evidence([joint], tested, ensemble, problem.distinct_rows, rng, threads)
-    separate = rank_separately(problem, ensemble, rng, threads)
+    with stages(f"Ranking the {side.noun}s", data.cell_count) as reach:
+        ensemble = fit_ensemble(joint.sample, rng, threads)
+        reach(20)
+        draws = Draws(ensemble, options.draws, rng, threads)
+        shares = Shares.of(draws, rng)
+        reach(35)
+        tested, distinct = joint.sample.some_rows(MOST_TESTED_ROWS, rng), problem.distinct_rows
+        (evidence,) = gather_evidence([joint], tested, ensemble, distinct, rng, threads)
+        reach(70)
+        separate = rank_separately(problem, ensemble, rng, threads)
     verdicts = judge(joint.sample.logs, shares, evidence, separate)
 
     columns, leading = _columns(problem, shares, verdicts), descending(shares.values)
