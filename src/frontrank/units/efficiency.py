@@ -75,10 +75,9 @@ def assess(data: Dataset, reference: Dataset | None, options: ScoringOptions) ->
         check_bootstrap(model, options, max(len(data), len(known)))
 
     rng, n_jobs = generator(options.random_state), options.n_jobs
-    # The time of the later steps, against that of the scores.
-    later = (
-        3 * options.scale_efficiency + (data.groups is not None) + model.technology.is_fitted / 2
-    )
+    # The time of the later steps, against that of the scores. A fitted hull is searched again.
+    is_fitted_hull = model.technology.is_fitted and model.technology.has_slacks
+    later = 3 * options.scale_efficiency + (data.groups is not None) + is_fitted_hull / 2
     with stages("Scoring and comparing", data.cell_count if later else 0) as reach:
         scores = score(data, model, reference, details=options.slacks, rng=rng, n_jobs=n_jobs)
         reach(int(100 / (1 + later)))

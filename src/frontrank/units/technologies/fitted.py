@@ -72,7 +72,7 @@ class _Fitted(Technology):
         with stages("Fitting the frontier", data.cell_count) as reach:
             for side, moves, start in [("output", more, 0), ("input", less, 45)]:
                 plain = _distances(self, data, data, side, n_jobs)
-                reach(start + 15)
+                reach(start + 20)
                 moved.append(
                     _moved(data, side, _restrained(self, data, side, plain, moves, n_jobs))
                 )

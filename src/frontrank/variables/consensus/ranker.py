@@ -33,6 +33,7 @@ from frontrank.variables.sides import Side
 
 MOST_COLUMNS = 100
 MOST_CELLS = 20_000_000
+TESTING_COST = 30  # the time to test a cell, against that to fit one
 
 
 def rank(data: Dataset, options: RankingOptions, rng: np.random.Generator) -> Ranking:
@@ -46,15 +47,17 @@ def _rank(
     problem: Problem, options: RankingOptions, rng: np.random.Generator, threads: int
 ) -> Ranking:
     data, side, joint = problem.data, problem.side, problem.joint
+    tested_cells = min(len(data), MOST_TESTED_ROWS) * len(data.input_names)
+    fitting = round(4 + 90 * data.cell_count / (data.cell_count + TESTING_COST * tested_cells))
     with stages(f"Ranking the {side.noun}s", data.cell_count) as reach:
         ensemble = fit_ensemble(joint.sample, rng, threads)
-        reach(20)
+        reach(2 * fitting // 3)
         draws = Draws(ensemble, options.draws, rng, threads)
         shares = Shares.of(draws, rng)
-        reach(35)
+        reach(fitting)
         tested, distinct = joint.sample.some_rows(MOST_TESTED_ROWS, rng), problem.distinct_rows
         (evidence,) = gather_evidence([joint], tested, ensemble, distinct, rng, threads)
-        reach(70)
+        reach((fitting + 200) // 3)
         separate = rank_separately(problem, ensemble, rng, threads)
     verdicts = judge(joint.sample.logs, shares, evidence, separate)
 
