@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frontrank.core.arrays import Flags, Floats, Ints
+from frontrank.core.parallel import jobs_for, thread_count
 from frontrank.data.dataset import Dataset
 from frontrank.units.measures.directional import Directional
 from frontrank.units.model import Model
@@ -72,7 +73,7 @@ def benchmark(model: Model) -> Model | None:
 
 
 def scorer_of(data: Dataset, known: Dataset, n_jobs: int | None) -> Scorer:
-    def scores(model: Model, question: Question) -> Floats:
+    def scores(model: Model, jobs: int | None, question: Question) -> Floats:
         asked, known_rows = question
         points = known.amounts(known_rows)
         is_own = known is data and np.array_equal(asked, known_rows)
@@ -80,11 +81,15 @@ def scorer_of(data: Dataset, known: Dataset, n_jobs: int | None) -> Scorer:
             points if is_own else data.amounts(asked),
             Frontier(model.technology, points),
         )
-        return model.measure.distances(scored, frontier, None, False, n_jobs).scores
+        return model.measure.distances(scored, frontier, None, False, jobs).scores
 
-    return lambda model, questions: for_each_frontier(
-        partial(scores, model), questions, len(data), n_jobs
-    )
+    def scorer(model: Model, questions: list[Question]) -> list[Floats]:
+        # Where periods keep all cores busy, threads within each would only trade them to and fro.
+        threads = thread_count(jobs_for(len(data) / len(questions), n_jobs))
+        jobs = 1 if 1 < threads <= len(questions) / 4 else n_jobs
+        return for_each_frontier(partial(scores, model, jobs), questions, len(data), n_jobs)
+
+    return scorer
 
 
 def indices(
