@@ -15,14 +15,13 @@ from frontrank.data.dataset import Dataset
 from frontrank.units import findings
 from frontrank.units.addition import Addition
 from frontrank.units.groups import against_all_groups
-from frontrank.units.influence import influence
+from frontrank.units.influence import score_with_influence
 from frontrank.units.model import Model
 from frontrank.units.options import MEASURES, ScoringOptions
 from frontrank.units.panels import by_period, panel_findings
 from frontrank.units.peers import peer_links
 from frontrank.units.result import Efficiency
 from frontrank.units.scale import check_scale_efficiency, scale_efficiency
-from frontrank.units.scoring import score
 from frontrank.units.suspects import without_suspects
 from frontrank.units.tables import target_tables, with_peers
 
@@ -79,12 +78,14 @@ def assess(data: Dataset, reference: Dataset | None, options: ScoringOptions) ->
     is_fitted_hull = model.technology.is_fitted and model.technology.has_slacks
     later = 3 * options.scale_efficiency + (data.groups is not None) + is_fitted_hull / 2
     with stages("Scoring and comparing", data.cell_count if later else 0) as reach:
-        scores = score(data, model, reference, details=options.slacks, rng=rng, n_jobs=n_jobs)
+        scores, influence = score_with_influence(
+            data, model, reference, details=options.slacks, rng=rng, n_jobs=n_jobs
+        )
         reach(int(100 / (1 + later)))
         statuses = scores.statuses()
         table = pd.DataFrame({**data.labels(), "score": scores.values, "status": statuses})
         steps = [
-            lambda: influence(scores, n_jobs),
+            influence,
             lambda: model.technology.addition(scores.spans, model.measure.reaches, n_jobs),
             lambda: against_all_groups(data, scores, table, options),
             lambda: scale_efficiency(scores, n_jobs) if options.scale_efficiency else Addition(),

@@ -1,17 +1,20 @@
 """How much the scores hang on single units, and which of those look like mistakes in the data."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.core.parallel import run_steps
 from frontrank.data.dataset import Dataset
 from frontrank.data.odd_cells import Surprises, stray_zeros, surprises
 from frontrank.units.measures.directional import Directional
 from frontrank.units.measures.measure import Details
 from frontrank.units.model import Model
-from frontrank.units.scoring import Scores, for_each_frontier, score
+from frontrank.units.scoring import Scores, comparisons, for_each_frontier, score
 from frontrank.units.technologies.hulls import Dea, Fdh
 from frontrank.units.technologies.technology import Frontier, Span
 
@@ -40,17 +43,40 @@ class Influence(NamedTuple):
     suspects: list[Suspect]
 
 
-def influence(scores: Scores, n_jobs: int | None) -> Influence:
-    """In a panel, a row has its largest influence on any one frontier."""
-    reference = scores.reference
-    if scores.model.technology.is_stochastic:
-        return Influence(None, _odd_cells(reference))
-    model = _screening_model(scores.model, reference)
-    is_same = model == replace(scores.model, frontier="pooled", by_group=False)
+def score_with_influence(
+    data: Dataset,
+    model: Model,
+    reference: Dataset | None = None,
+    *,
+    details: bool = False,
+    rng: np.random.Generator | None = None,
+    n_jobs: int | None,
+) -> tuple[Scores, Callable[[], Influence]]:
+    """As `score`, with a further step that gives the influence.
 
-    def examine(span: Span) -> tuple[Ints, Floats, list[Suspect]]:
-        known, units, seen = span.known, span.frontier.points, None
-        if is_same and scores.details is not None and span.data is units:
+    Where that cannot start from the scores' own peers, it is found beside them, on idle cores.
+    """
+    known = data if reference is None else reference
+    scoring = partial(score, data, model, reference, details=details, rng=rng, n_jobs=n_jobs)
+    if details and known is data and _is_own_screen(model, known):
+        scores = scoring()
+        return scores, partial(_influence, data, known, model, scores, n_jobs)
+    beside = partial(_influence, data, known, model, None, n_jobs)
+    scores, found = run_steps([scoring, beside], len(data), n_jobs)
+    return scores, lambda: found
+
+
+def _influence(
+    data: Dataset, reference: Dataset, scoring: Model, scores: Scores | None, n_jobs: int | None
+) -> Influence:
+    """In a panel, a row has its largest influence on any one frontier."""
+    if scoring.technology.is_stochastic:
+        return Influence(None, _odd_cells(reference))
+    model = _screening_model(scoring, reference)
+
+    def examine(frontier: tuple[Ints, Span | None]) -> tuple[Ints, Floats, list[Suspect]]:
+        (known, span), seen = frontier, None
+        if scores and scores.details and span and span.data is (units := span.frontier.points):
             seen = _seen_before(scores.values, scores.details, known[_witnesses(units)], known)
         else:
             known = known[reference.take(known).canonical_rows()]
@@ -58,11 +84,16 @@ def influence(scores: Scores, n_jobs: int | None) -> Influence:
         rises, mean = _rises(units, model, seen, n_jobs)
         return known, rises, _all_suspects(units, known, rises, mean, model, n_jobs)
 
+    frontiers: list[tuple[Ints, Span | None]] = (
+        [(span.known, span) for span in scores.spans]
+        if scores
+        else [(known, None) for _, known in comparisons(data, reference, scoring)]
+    )
     largest, suspects = np.zeros(len(reference)), dict[int, Suspect]()
-    for known, rises, found in for_each_frontier(examine, scores.spans, len(reference), n_jobs):
+    for known, rises, found in for_each_frontier(examine, frontiers, len(reference), n_jobs):
         largest[known] = np.maximum(largest[known], rises)
         suspects |= {each.row: each for each in found}
-    return Influence(largest if is_same else None, [*suspects.values()])
+    return Influence(largest if _is_own_screen(scoring, reference) else None, [*suspects.values()])
 
 
 def _all_suspects(
@@ -104,6 +135,10 @@ def _screening_model(model: Model, data: Dataset) -> Model:
     hull = Dea(technology.rts, technology.solver) if technology.is_convex else Fdh()
     general = Directional(disposability="strong") if data.bad else Directional()
     return Model(hull, model.measure if model.is_radial else general, frontier="pooled")
+
+
+def _is_own_screen(model: Model, data: Dataset) -> bool:
+    return _screening_model(model, data) == replace(model, frontier="pooled", by_group=False)
 
 
 def _witnesses(units: Dataset) -> Ints:

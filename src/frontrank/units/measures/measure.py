@@ -184,7 +184,7 @@ def mixtures(hull: Hull, found: Projection) -> Floats:
     """What each unit's peers use up together, after any trade-offs."""
     mixed = np.zeros_like(found.slacks)
     for peers, weights in zip(found.peers.T, found.weights.T, strict=True):
-        mixed += weights[:, None] * hull.points[peers]
+        mixed += weights[:, None] * hull.points.take(peers, axis=0)
     if hull.extras is not None and found.extras is not None:
         mixed += found.extras @ hull.extras
     return mixed

@@ -14,7 +14,7 @@ from frontrank.core.parallel import run_steps
 from frontrank.core.ranks import competition_ranks
 from frontrank.data.dataset import Dataset
 from frontrank.output.document import Table
-from frontrank.units.influence import Influence, influence
+from frontrank.units.influence import Influence, score_with_influence
 from frontrank.units.measures.directional import Directional
 from frontrank.units.measures.measure import negative_cells
 from frontrank.units.model import Model
@@ -22,7 +22,7 @@ from frontrank.units.options import UnitRankingOptions
 from frontrank.units.ranking import findings as wording
 from frontrank.units.ranking.cross import cross_ratings
 from frontrank.units.ranking.pca import Components, pca_scores
-from frontrank.units.scoring import Scores, score
+from frontrank.units.scoring import Scores
 from frontrank.units.suspects import describe_suspects
 
 MOST_RATIOS = 50_000_000  # units times inputs times outputs
@@ -52,21 +52,16 @@ def by_super_efficiency(
 ) -> Order:
     """Infeasible units come first, and units without a score last."""
     model.check(data)
-    scores = score(data, model, n_jobs=options.n_jobs)
+    scores, influence = score_with_influence(data, model, n_jobs=options.n_jobs)
     status = scores.statuses()
     scored, infeasible = np.isfinite(scores.values), status == "infeasible"
     merit = np.where(scored, -model.measure.shortfall(scores.values), 0.0)
-
-    def ranked() -> Ints:
-        if infeasible.sum() > 1:
-            merit[infeasible] = _leads(scores, infeasible, options.n_jobs)[infeasible]
-        return ranks_within(contests, infeasible, scored, merit)
-
-    steps = [ranked, lambda: influence(scores, options.n_jobs)]
-    ranks, influential = run_steps(steps, len(data), options.n_jobs)
+    if infeasible.sum() > 1:
+        merit[infeasible] = _leads(scores, infeasible, options.n_jobs)[infeasible]
+    ranks = ranks_within(contests, infeasible, scored, merit)
     columns = {"rank": ranks, "score": scores.values, "status": status}
     findings = wording.super_efficiency(scores, pd.DataFrame(columns))
-    return Order(columns, findings, _doubts(data, influential))
+    return Order(columns, findings, _doubts(data, influence()))
 
 
 def _leads(scores: Scores, marked: Flags, n_jobs: int | None) -> Floats:
@@ -94,10 +89,10 @@ def by_cross_efficiency(
     model = replace(model, leave_out=False)
     _require_plain_ratios(data, model)
     model.check(data)
-    (means, pairs), scores = run_steps(
+    (means, pairs), (scores, influence) = run_steps(
         [
             lambda: cross_ratings(data, model, options.goal, options.n_jobs),
-            lambda: score(data, model, n_jobs=options.n_jobs),
+            lambda: score_with_influence(data, model, n_jobs=options.n_jobs),
         ],
         len(data),
         options.n_jobs,
@@ -117,7 +112,7 @@ def by_cross_efficiency(
         rows = pd.DataFrame({**data.labels(pairs.unit), **raters, "rating": pairs.rating})
         caption = "Each unit's efficiency, from 0 to 1, under each rater's weights."
         tables.append(Table("ratings", rows, caption, technical=True))
-    doubts = _doubts(data, influence(scores, options.n_jobs))
+    doubts = _doubts(data, influence())
     findings = wording.cross_efficiency(scores, means, options.goal)
     return Order(columns, findings, doubts, tables, {"goal": options.goal})
 
