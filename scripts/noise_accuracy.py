@@ -23,6 +23,7 @@ DESIGNS: dict[str, dict[str, Any]] = {
     "sfa, 100, context": {"rows": 100, "has_context": True},
     "sfa, 30 × 5 years": {"rows": 150, "is_panel": True},
     "sfa, 30 × 5 years, one input swings": {"rows": 150, "is_panel": True, "swing": 0.2},
+    "sfa, 30 × 5 years, noise lasts too": {"rows": 150, "is_panel": True, "effect": 0.1},
     "stoned, 30": {"rows": 30, "model": "stoned"},
     "stoned, 100": {"rows": 100, "model": "stoned"},
     "consensus, 100, context": {"rows": 100, "model": "consensus", "has_context": True},
@@ -60,12 +61,14 @@ def run(
     lasts: float = 1.0,
     law: str = "half-normal",
     swing: float = 0.0,
+    effect: float = 0.0,
     **options: Any,
 ) -> dict[str, float]:
     """Three correlated inputs, constant returns and noise of 0.15.
 
     In a panel, the share `lasts` of inefficiency's variance lasts.
     With a `swing`, inputs last, but the first is seen with so much noise each year.
+    An `effect` is the deviation of further noise, which lasts.
     """
     rng = np.random.default_rng([seed, rows])
     X = pd.DataFrame(np.exp(rng.normal(0, 0.5, (rows, 3)) + rng.normal(0, 1, (rows, 1))))
@@ -81,6 +84,7 @@ def run(
         options["context"] = context
     y = np.exp(np.log(X) @ [0.5, 0.3, 0.2] + rng.normal(0, 0.15, rows) - u)
     X[0] *= rng.lognormal(0, swing, rows)
+    y *= rng.lognormal(0, effect, rows // YEARS).repeat(YEARS)
     result = fr.efficiency(X, y, model, orientation="output", slacks=False, n_jobs=1, **options)
     table, found = result.table, {}
     if (tests := result.details.get("tests")) is not None:
@@ -100,7 +104,11 @@ def main(replications: int, word: str) -> None:
     for name, design in DESIGNS.items():
         if word not in name:
             continue
-        nulls = 0 if {"law", "swing", "lasts"} & {*design} or "consensus" in name else replications
+        nulls = (
+            0
+            if {"law", "swing", "lasts", "effect"} & {*design} or "consensus" in name
+            else replications
+        )
         null, real = (
             pd.DataFrame([run(seed, scale, **design) for seed in range(count)]).mean()
             for scale, count in ((0.0, nulls), (0.3, replications // 4))

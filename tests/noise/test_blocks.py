@@ -6,8 +6,6 @@ import pytest
 
 import frontrank as fr
 from frontrank.frontiers.stochastic import rows
-from frontrank.frontiers.stochastic.sfa import maximum
-from frontrank.units import suspects
 from frontrank.units.technologies.sfa import Sfa
 from tests.noise.worlds import farm_panel, farms
 
@@ -30,8 +28,8 @@ def test_neither_blocks_nor_threads_change_the_answers(case, monkeypatch):
         options["context"] = pd.Series(u + rng.normal(0, 0.3, len(u)), X.index, name="slope")
     whole = fr.efficiency(X, y, **options, n_jobs=1)
     monkeypatch.setattr(rows, "BLOCK_ROWS", 301)
-    monkeypatch.setattr(maximum, "PILOT_ROWS", 550)
-    monkeypatch.setattr(maximum, "LEAST_THINNING", 2)
+    monkeypatch.setattr(rows, "PILOT_ROWS", 550)
+    monkeypatch.setattr(rows, "LEAST_THINNING", 2)
     one, two = (fr.efficiency(X, y, **options, n_jobs=n_jobs) for n_jobs in (1, 2))
     pd.testing.assert_frame_equal(one.table, two.table, check_exact=True)
     columns = ["score", "lower", "upper", "averaged"]
@@ -54,8 +52,8 @@ def test_a_sample_tells_whether_an_odd_cell_needs_a_second_whole_fit(factor, fit
     X, y, _ = farms(2000, noise=0.2)
     y[7] *= factor
     calls, fitted = [], Sfa.fitted
-    monkeypatch.setattr(suspects, "PILOT_ROWS", 1000)
-    monkeypatch.setattr(suspects, "LEAST_THINNING", 2)
+    monkeypatch.setattr(rows, "PILOT_ROWS", 1000)
+    monkeypatch.setattr(rows, "LEAST_THINNING", 2)
     monkeypatch.setattr(Sfa, "fitted", lambda *given: calls.append(given) or fitted(*given))
     result = fr.efficiency(X, y, "sfa", orientation="output")
     assert len(calls) == fits

@@ -9,6 +9,7 @@ from scipy.stats import combine_pvalues, norm
 import frontrank as fr
 from frontrank.frontiers.stochastic.averaged.sample import Units
 from frontrank.frontiers.stochastic.swings import same_slopes
+from frontrank.units.technologies.sfa import Sfa
 from tests.noise.worlds import coverage, farm_panel, farms, mixed_farms, true_scores
 
 
@@ -339,6 +340,92 @@ def test_a_panel_whose_swings_tell_and_whose_inefficiency_lasts_gets_the_publish
     default, published = (sfa(X, y, period="year", panel=each) for each in (None, "decay"))
     pd.testing.assert_series_equal(default.table["score"], published.table["score"])
     assert any("about it look like noise" in each for each in default.findings)
+    assert not any("Battese" in each for each in default.findings)
+
+
+def returns_and_test(result):
+    returns, error = result.details["elasticities"].iloc[-1][["elasticity", "standard_error"]]
+    tests = result.details["tests"].set_index("hypothesis")
+    return returns, error, tests.loc["constant returns to scale"]
+
+
+def unlike_farms(seed, units=30):
+    """Constant returns. Farms differ for good in more than their inefficiency."""
+    rng = np.random.default_rng([seed, 5])
+    index = pd.MultiIndex.from_product([range(units), range(6)], names=["farm", "year"])
+    X = rng.lognormal(0, 1, (units, 2)).repeat(6, axis=0) * rng.lognormal(0, 0.1, (6 * units, 2))
+    lasting = (rng.normal(0, 0.15, units) - abs(rng.normal(0, 0.3, units))).repeat(6)
+    y = np.sqrt(X.prod(axis=1)) * rng.lognormal(lasting, 0.05)
+    return pd.DataFrame(X, index, ["land", "labour"]), pd.Series(y, index, name="crop")
+
+
+@pytest.mark.parametrize("case", ["few rows", "many rows", "panel", "published"])
+def test_the_test_of_returns_is_their_estimate_over_its_error(case):
+    if case.endswith("rows"):
+        (X, y, _), options = farms(15 if case == "few rows" else 200), {}
+    else:
+        (X, y), options = unlike_farms(0), {"period": "year"}
+        options["panel"] = "decay" if case == "published" else None
+    returns, error, test = returns_and_test(sfa(X, y, **options))
+    assert test["statistic"] == pytest.approx(((returns - 1) / error) ** 2)
+    held = returns_and_test(sfa(X, y, rts="crs", **options))[2]
+    assert held["p_value"] == pytest.approx(test["p_value"], rel=1e-4)
+
+
+def test_a_translog_has_constant_returns_only_at_all_sizes():
+    X, y, _ = farms(300, weights=(0.6, 0.4), size=1.0)
+    sizes = np.log(X).mean(axis=1)
+    result = sfa(X, y * np.exp(-0.1 * (sizes - sizes.mean()) ** 2), form="translog")
+    returns, error, test = returns_and_test(result)
+    assert abs(returns - 1) < 2 * error
+    assert test["p_value"] < 0.001
+
+
+@pytest.mark.parametrize(("units", "tolerance"), [(30, 0.05), (90, 0.1)])
+def test_a_panels_errors_are_those_of_leaving_out_each_unit(units, tolerance):
+    X, y = unlike_farms(1, units)
+    default = sfa(X, y, period="year")
+    assert "swings" not in default.settings
+    data = default.scores.spans[0].frontier.points
+    model = Sfa(orientation="output", trend=True, panel="decay")
+    found = []
+    for unit in range(units):
+        fit = model.fitted(data.take(np.flatnonzero(data.units != unit)), None, 1).fit
+        found.append(fit.estimated(fit.terms.published())[0])
+    errors = default.details["coefficients"]["standard_error"][1:4]
+    np.testing.assert_allclose(errors, np.std(found, axis=0)[1:] * (units - 1) ** 0.5, tolerance)
+
+
+def test_a_panels_errors_hold_where_noise_lasts_too():
+    misses = []
+    for seed in range(30):
+        results = (sfa(*unlike_farms(seed), period="year", panel=p) for p in (None, "decay"))
+        misses.append([returns_and_test(each)[2]["p_value"] < 0.05 for each in results])
+    ours, published = np.mean(misses, axis=0)
+    assert ours <= 0.1 < published
+
+
+def test_a_lasting_context_is_not_credited_with_all_that_lasts():
+    p_values = []
+    for seed in range(12):
+        X, y = unlike_farms(seed)
+        slope = pd.Series(np.random.default_rng(seed).normal(size=30).repeat(6), X.index, name="z")
+        tests = sfa(X, y, period="year", context=slope).details["tests"].set_index("hypothesis")
+        p_values.append(tests.loc["context has no effect", "p_value"])
+    assert np.median(p_values) > 0.25
+
+
+@pytest.mark.parametrize("form", ["cobb-douglas", "translog"])
+def test_the_states_own_trends_do_not_bend_their_frontier(form):
+    states = fr.load_example("us_states_1970_1986").set_index("year", append=True)
+    X, y = states.drop(columns="gross_product"), states["gross_product"]
+    result = sfa(X, y, period="year", form=form)
+    means = np.log(states).groupby("state").mean()
+    slopes = np.linalg.lstsq(means[[*X]].assign(one=1), means["gross_product"])[0]
+    assert returns_and_test(result)[0] == pytest.approx(slopes[:-1].sum(), abs=0.02)
+    assert result.table["score"].max() < 2
+    assert "Tests at the 5% level chose" in result.methodology[0]
+    assert "jackknife" in result.methodology[0]
 
 
 def partly_lasting(seed, lasting, passing):

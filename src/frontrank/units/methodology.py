@@ -207,6 +207,14 @@ def _noise(model: Model, data: Dataset, settings: Settings, works: Sequence[str]
         yield "Inefficiency that comes and goes was then split from that model's noise, and added."
     if swings := cited(works, "Mundlak"):
         yield f"Swings about a unit's own means do not set the slopes{swings}."
+    if "panel_chosen" in settings:
+        yield (
+            "Tests at the 5% level chose this model: the F test of unit effects whether "
+            "inefficiency persists, and Hausman's whether swings set the slopes. Where they do "
+            "not, a rate of change is kept only if the units' means do not reject its slopes."
+        )
+    if "standard_errors" in settings:
+        yield "Standard errors come from a jackknife that leaves out whole units."
     if data.context:
         effect = {
             "sfa": "The mode of inefficiency depends on",

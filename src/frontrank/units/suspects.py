@@ -21,7 +21,6 @@ COLUMN = "score_without_suspects"
 # A cell that is closer than this to its prediction explains nothing.
 TELLING_FACTOR = 2
 MOST_DESCRIBED = 3
-PILOT_ROWS, LEAST_THINNING = 5000, 8
 
 
 def without_suspects(
@@ -57,12 +56,14 @@ def without_suspects(
 
 def _are_harmless(data: Dataset, others: Ints, rescore: Callable[[Dataset], Scores]) -> bool:
     """Rows that hardly move a fit to a sample of a long table move the whole one still less."""
-    if (step := len(data) // PILOT_ROWS) < LEAST_THINNING:
-        return False
+    from frontrank.frontiers.stochastic.rows import pilot_sample  # Plain DEA loads none of that.
+
     order = data.canonical_rows()
     units = pd.factorize(data.units[order])[0]
+    if (is_kept := pilot_sample(len(data), units)) is None:
+        return False
     is_suspect = ~np.isin(order, others)
-    is_kept = (units % step == 0) | np.isin(units, units[is_suspect])
+    is_kept |= np.isin(units, units[is_suspect])
     try:
         before = rescore(data.take(order[is_kept])).values[~is_suspect[is_kept]]
         after = rescore(data.take(order[is_kept & ~is_suspect])).values

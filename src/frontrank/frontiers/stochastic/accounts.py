@@ -11,9 +11,9 @@ import numpy as np
 from scipy.special import chdtri
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.stochastic.belief import ANGLES, Belief, equally_likely, lattice
+from frontrank.frontiers.stochastic.belief import ANGLES, Belief
+from frontrank.frontiers.stochastic.even_steps import equally_likely, evenly, lattice
 from frontrank.frontiers.stochastic.laws import LAWS, Law, given_gaps
-from frontrank.frontiers.stochastic.rows import evenly
 
 ACCOUNTS = 32
 MANY_ROWS, ACCOUNTS_OF_MANY_ROWS = 1000, 6

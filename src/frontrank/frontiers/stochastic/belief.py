@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.stochastic.averaged.walks import GOLDEN_RATIO
+from frontrank.frontiers.stochastic.even_steps import equally_likely
 from frontrank.frontiers.stochastic.rows import by_blocks
 from frontrank.frontiers.stochastic.truncated import Truncated
 
@@ -81,16 +81,6 @@ class Belief(NamedTuple):
             for precision, rate, size in zip(*self.parts, np.bincount(part), strict=False)
         ]
         return np.vstack(each)
-
-
-def equally_likely(weights: Floats, count: int) -> Ints:
-    """So many places among the weights, at even steps of their sum."""
-    return np.searchsorted(weights.cumsum(), (np.arange(count) + 0.5) / count * weights.sum())
-
-
-def lattice(count: int) -> Ints:
-    """An order that pairs two independent lists of equally likely accounts."""
-    return np.argsort(np.arange(count) * GOLDEN_RATIO % 1)
 
 
 def chance_that_all_lasts(share: float) -> float:

@@ -65,6 +65,17 @@ def f_test(narrow: Misfit, wide: Misfit) -> Test | None:
     return Test("F", statistic, float(fdtrc(added, wide.freedom, statistic)))
 
 
+def wald_test(values: Floats, covariance: Floats, freedom: float) -> Test | None:
+    """That all `values` are 0. Some may follow from others; None if any is unknown."""
+    if np.isnan(values).any():
+        return None
+    solution, _, rank, _ = np.linalg.lstsq(covariance, values, DEPENDENT)
+    if rank < 1:
+        return None
+    statistic = float(values @ solution / rank)
+    return Test("Wald", statistic, float(fdtrc(rank, freedom, statistic)))
+
+
 def skewness(residuals: Floats) -> float:
     """Of residuals whose mean is 0."""
     squares = residuals * residuals

@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from frontrank.core.arrays import Floats, Ints
+from frontrank.core.arrays import Flags, Floats, Ints
 from frontrank.core.parallel import run_tasks
 
 # With fewer, threads wait for Python's lock. Blocks never depend on `n_jobs`, and so no sum does.
 BLOCK_ROWS = 40_000
+PILOT_ROWS, LEAST_THINNING = 8000, 4
 
 
-def evenly(values: Floats, most: int) -> Ints:
-    """At most so many rows, at even steps of rank: they keep the shape better than a lot would."""
-    count = min(most, len(values))
-    ranks = (np.arange(count) + 0.5) * len(values) / count
-    return np.argsort(values, kind="stable")[ranks.astype(int)]
+def pilot_sample(rows: int, units: Ints | None = None) -> Flags | None:
+    """The rows of one unit in so many, if a fit to them costs little beside one to all."""
+    if (step := rows // PILOT_ROWS) < LEAST_THINNING:
+        return None
+    return (np.arange(rows) if units is None else units) % step == 0
 
 
 def blocks_of(rows: int, units: Ints | None = None) -> list[slice]:

@@ -1,7 +1,7 @@
 """Stochastic frontier analysis as a model: what it takes, and what it refuses."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
@@ -22,6 +22,7 @@ from frontrank.frontiers.stochastic.sfa.hypotheses import (
     COBB_DOUGLAS,
     hypothesis_tests,
     lasting_test,
+    means_test,
 )
 from frontrank.frontiers.stochastic.sfa.passing import Passing
 from frontrank.frontiers.stochastic.sfa.terms import MOST_CELLS, MOST_TERMS, Terms
@@ -85,7 +86,8 @@ class SfaFrontier(StochasticFrontier):
 
     def report(self) -> Addition:
         found = report(self.fit, self.points, self._tests, self.passing)
-        is_forced = self.technology.could_last(self.points) and not self.lasting
+        is_default = self.technology.is_default_panel(self.points) and not self.points.context
+        is_forced = is_default and not self.lasting
         return found._replace(findings=[*found.findings, *[FEW_UNITS] * is_forced])
 
     @property
@@ -142,17 +144,16 @@ class Sfa(Stochastic):
             return
         raise DataError(phrase("{panel=} ", panel=self.panel) + fault)
 
-    def could_last(self, fitted: Dataset) -> bool:
-        """Whether inefficiency lasts by default, given enough units."""
-        is_panel = self.follows_time(fitted) and fitted.units.has_duplicates
-        return self.panel is None and is_panel and not fitted.context
+    def is_default_panel(self, fitted: Dataset) -> bool:
+        return self.panel is None and self.follows_time(fitted) and fitted.units.has_duplicates
 
-    def _panel(self, fitted: Dataset, terms: Terms) -> str:
-        # With fewer units, no test can tell that their swings have flattened the frontier.
-        lasts = self.could_last(fitted) and (
-            fitted.units.nunique() >= terms.count + LEAST_SPARE_UNITS
-        )
-        return self.panel or ("decay" if lasts else "independent")
+    def _owners(self, fitted: Dataset, terms: Terms) -> Ints | None:
+        """Each row's unit, in a default panel with enough of them."""
+        if not self.is_default_panel(fitted):
+            return None
+        codes, units = pd.factorize(fitted.units)
+        # With fewer, no test can tell that their swings have flattened the frontier.
+        return codes if len(units) >= terms.count + LEAST_SPARE_UNITS else None
 
     def _terms(self, fitted: Dataset) -> Terms:
         columns = self.columns(fitted, fitted)
@@ -194,8 +195,10 @@ class Sfa(Stochastic):
         self, reference: Dataset, rng: np.random.Generator | None, n_jobs: int | None
     ) -> SfaFrontier:
         terms = self._terms(reference)
-        panel, columns = self._panel(reference, terms), terms.columns
+        owners, columns = self._owners(reference, terms), terms.columns
+        panel = self.panel or ("independent" if owners is None or reference.context else "decay")
         rows = self.rows(reference, reference, columns, panel, False, n_jobs)
+        rows = rows._replace(owners=rows.units if panel == "decay" and not self.panel else owners)
         is_rare = (columns.values == 0).sum(axis=0) < LEAST_ZEROS
         reason = f"it takes {LEAST_ZEROS} such units to learn how they differ; is it a gap?"
         _refuse_zeros(reference, columns, is_rare, reason)
@@ -219,11 +222,15 @@ class Sfa(Stochastic):
     def _by_evidence(self, reference: Dataset, fit: Fit) -> SfaFrontier:
         """From Battese and Coelli's `fit` of a panel, less what the table speaks against."""
         terms, rows, law = fit.terms, fit.rows, fit.inefficiency
-        if (test := fit.swings_test) and test.p_value <= SIGNIFICANCE:
+        if _rejects(fit.swings_test):
             rows = rows._replace(steady=rows.units)
             fit = Fit.of(terms, rows, law, decays=True)
         lasting = lasting_test(fit)
-        if lasting and lasting.p_value <= SIGNIFICANCE and fit.best:
+        lasts = _rejects(lasting)
+        # Through a rate of decay, the units' own trends can still bend the frontier.
+        if lasts and fit.best and rows.steady is not None and _rejects(means_test(fit)):
+            fit = replace(fit, decays=False)
+        if lasts and fit.best:
             return SfaFrontier(self, reference, fit, Passing(fit, self.inefficiency), lasting)
         pooled = Fit.of(terms, rows._replace(units=None), law, decays=False)
         return SfaFrontier(self, reference, pooled, lasting=lasting)
@@ -251,6 +258,10 @@ class Sfa(Stochastic):
         return {"form": self.form, **chosen}
 
 
+def _rejects(test: Test | None) -> bool:
+    return test is not None and test.p_value <= SIGNIFICANCE
+
+
 def _refuse_zeros(data: Dataset, columns: DistanceColumns, among: Flags | bool, why: str) -> None:
     if cells := data.describe_cells((columns.values == 0) & among, columns.names):
         raise DataError(
@@ -270,7 +281,9 @@ def _require_size(rows: int, terms: int, is_curved: bool) -> None:
     if rows < terms + SPARE_ROWS:
         raise DataError(
             f"Too few units: this frontier has {terms:,} coefficients and needs at least "
-            f"{terms + SPARE_ROWS:,} rows, not {rows:,}. " + remedy + "fewer columns."
+            f"{terms + SPARE_ROWS:,} rows, not {rows:,}. "
+            + remedy
+            + phrase("fewer columns, or {model='dea'}.")
         )
     if terms > MOST_TERMS or rows * terms > MOST_CELLS:
         raise DataError(

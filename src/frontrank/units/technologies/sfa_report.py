@@ -68,6 +68,9 @@ def report(fit: Fit, data: Dataset, tests: dict[str, Test], passing: Passing | N
     settings = {"inefficiency": fit.inefficiency, "log_likelihood": fit.log_likelihood}
     settings["likelihood_ratio"] = fit.likelihood_ratio
     settings |= {} if data.periods is None else {"panel": fit.panel}
+    settings |= {"panel_chosen": "by tests"} if lasting else {}
+    is_resampled = fit.rows.owners is not None and fit.is_regular
+    settings |= {"standard_errors": "jackknife of units"} if is_resampled else {}
     settings |= {"swings": "set no slopes"} if is_steady else {}
     settings |= {"typical_mode": 0} if fit.is_anchored else {}
     settings |= {"random_part": "median"} if fit.least_ratio > LEAST_RATIO else {}
@@ -101,7 +104,9 @@ def _coefficients(fit: Fit, data: Dataset, passing: Passing | None) -> pd.DataFr
     others = np.array([*law.values()])
     values = np.append(values, others[:, 0])
     errors = np.append(np.sqrt(np.abs(covariance.diagonal())), others[:, 1])
-    return stochastic.coefficients_frame([*published.names, *law], values, errors)
+    return stochastic.coefficients_frame(
+        [*published.names, *law], values, errors, fit.error_freedom
+    )
 
 
 def _elasticity_table(slopes: Elasticities) -> Table:
@@ -176,7 +181,7 @@ def _split(fit: Fit, passing: Passing | None, test: Test | None) -> list[str]:
 def _shape(fit: Fit, slopes: Elasticities, tests: dict[str, Test]) -> list[str]:
     terms, returns = fit.terms, slopes.at_means[-1]
     named = [
-        f"{name} {value:.2f}"
+        f"{name} {value:z.2f}"
         for name, value in zip(slopes.names, slopes.at_means, strict=False)
         if np.isfinite(value)
     ]
@@ -189,10 +194,7 @@ def _shape(fit: Fit, slopes: Elasticities, tests: dict[str, Test]) -> list[str]:
         warning = f"The table speaks against constant returns ({chance(test.p_value)}): see "
         findings.append(Caution(warning, phrase("{rts='vrs'}.")))
     elif not terms.constant_returns and 0 < returns < np.inf:
-        findings.append(
-            f"With 1% more of every input, outputs could rise by {returns:.2f}% (standard error "
-            f"{slopes.errors[-1]:.2f})."
-        )
+        findings.append(_returns(returns, slopes.errors[-1], test, bool(terms.is_curved.any())))
     shares = zip(slopes.names, (slopes.by_row < -NOTABLE_SLOPE).mean(axis=0), strict=False)
     if wrong := [name for name, share in shares if share > NOTABLE_SHARE]:
         findings.append(
@@ -221,6 +223,21 @@ def _shape(fit: Fit, slopes: Elasticities, tests: dict[str, Test]) -> list[str]:
     return findings
 
 
+def _returns(returns: float, error: float, test: Test | None, is_curved: bool) -> str:
+    if error > returns:
+        return "The table cannot tell how much outputs could rise with more of every input."
+    whose = "the typical unit's " * is_curved
+    rise = (
+        f"With 1% more of every input, {whose}outputs could rise by {returns:.2f}% (standard error "
+        f"{error:.2f})"
+    )
+    if test is None:
+        return f"{rise}."
+    kind = "are not always constant" if is_curved else "increase" if returns > 1 else "decrease"
+    verdict = kind if test.p_value <= SIGNIFICANCE else "may be constant"
+    return f"{rise}. Returns to scale {verdict} ({chance(test.p_value)})."
+
+
 def _time(
     fit: Fit, by_term: pd.DataFrame, passing: Passing | None, lasting: Test | None
 ) -> list[str]:
@@ -230,7 +247,8 @@ def _time(
         size = abs(np.expm1(value if term == "trend" else -value))
         if size < LEAST_RATE:
             return "hardly changes"
-        return f"{words[int(sign * value < 0)]} by {size:.1%} a period{certainty}"
+        change = f"{words[int(sign * value < 0)]} by {size:.1%} a period"
+        return change + ", which may be chance" * bool(p_value > SIGNIFICANCE) + certainty
 
     findings = []
     if fit.terms.has_trend and np.isfinite(by_term.loc["trend", "estimate"]):
@@ -242,8 +260,13 @@ def _time(
             f"clearly last from period to period ({chance(lasting.p_value)}). " + AS_PUBLISHED
         )
     if fit.rows.units is not None:
-        change = rate("eta", 1, ("shrinks", "grows")) if "eta" in by_term.index else "stays"
+        change = rate("eta", 1, ("shrinks", "grows")) if fit.decays else "is taken not to change"
         findings.append(_what_lasts(passing, change))
+    if passing and not fit.decays:
+        findings.append(
+            "A rate of change in inefficiency would pull the frontier from where the differences "
+            "between units put it, so none is fitted."
+        )
     return findings
 
 
@@ -257,7 +280,7 @@ def _what_lasts(passing: Passing | None, change: str) -> str:
         return (
             f"Inefficiency lasts in a unit, and {change}. The ups and downs about it look like "
             "noise, so the order is the same in each period. The intervals allow that some of "
-            "them are inefficiency too. " + AS_PUBLISHED
+            "them are inefficiency too."
         )
     return (
         f"About {passing.lasting_share:.0%} of a unit's inefficiency lasts through all periods, "
@@ -280,4 +303,4 @@ def _context(fit: Fit, data: Dataset, by_term: pd.DataFrame, test: Test | None) 
     if test:
         verdict = "more than" if test.p_value <= SIGNIFICANCE else "no more than"
         verdict = f" In all, context explains {verdict} chance would ({chance(test.p_value)})."
-    return [f"Inefficiency {', and '.join(effects)}.{verdict}"]
+    return [f"In the best fit, inefficiency {', and '.join(effects)}.{verdict}"]

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+from scipy.special import stdtr
 
 from frontrank.core.arrays import Floats, Ints
 from frontrank.core.errors import DataError, blaming
@@ -161,10 +161,12 @@ def chance(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
 
 
-def coefficients_frame(terms: list[str], values: Floats, errors: Floats) -> pd.DataFrame:
+def coefficients_frame(
+    terms: list[str], values: Floats, errors: Floats, freedom: float = np.inf
+) -> pd.DataFrame:
     """A spread has no p-value, since 0 is no ordinary hypothesis for it."""
     is_tested = (errors > 1e-12) & ~np.isin(terms, SPREADS)
-    p_values = 2 * ndtr(-np.abs(values) / np.where(is_tested, errors, np.nan))
+    p_values = 2 * stdtr(freedom, -np.abs(values) / np.where(is_tested, errors, np.nan))
     columns = {"estimate": values, "standard_error": errors, "p_value": p_values}
     return pd.DataFrame({"term": terms, **columns})
 

@@ -8,6 +8,7 @@ import numpy as np
 from frontrank.core.arrays import Floats
 from frontrank.frontiers.stochastic.averaged.ensemble import LEAST_WEIGHT, Ensemble, fit_like
 from frontrank.frontiers.stochastic.averaged.fit import Fit
+from frontrank.frontiers.stochastic.even_steps import equally_likely
 from frontrank.variables.consensus.misfit import Misfit
 from frontrank.variables.consensus.weak import Weak
 
@@ -69,7 +70,7 @@ def drawn(ensemble: Ensemble, count: int, rng: np.random.Generator) -> Iterator[
     """Fits, each with rows of coefficients from its posterior."""
     sample = ensemble.best.sample
     weights = ensemble.tempered(max(1, sample.unit_count / DOUBTING_UNITS))
-    places = np.searchsorted(weights.cumsum(), (np.arange(SLOTS) + 0.5) / SLOTS)
+    places = equally_likely(weights, SLOTS)
     widening = _widening(ensemble)
     for place, taken in enumerate(np.bincount(places[np.arange(count) % SLOTS])):
         if taken:

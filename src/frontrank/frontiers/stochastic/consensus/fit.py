@@ -11,9 +11,10 @@ from frontrank.data.shapes import standardised
 from frontrank.frontiers.stochastic.averaged.distance import Distance
 from frontrank.frontiers.stochastic.averaged.ensemble import LEAST_WEIGHT, Ensemble, fit_ensemble
 from frontrank.frontiers.stochastic.averaged.fit import Fit as FormFit
-from frontrank.frontiers.stochastic.belief import Belief, chance_that_all_lasts, lattice
+from frontrank.frontiers.stochastic.belief import Belief, chance_that_all_lasts
 from frontrank.frontiers.stochastic.consensus.splits import MOST_WEIGHED_ROWS, Splits, split
 from frontrank.frontiers.stochastic.consensus.wrinkles import with_wrinkles
+from frontrank.frontiers.stochastic.even_steps import lattice
 from frontrank.frontiers.stochastic.swings import same_slopes
 
 ACCOUNTS, ACCOUNTS_OF_MANY_ROWS = 48, 12

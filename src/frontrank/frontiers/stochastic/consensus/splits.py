@@ -8,9 +8,9 @@ import numpy as np
 
 from frontrank.core.arrays import Floats
 from frontrank.core.parallel import jobs_for, run_tasks
-from frontrank.frontiers.stochastic.belief import equally_likely
+from frontrank.frontiers.stochastic.even_steps import equally_likely, evenly
 from frontrank.frontiers.stochastic.laws import LAWS, Law, fit_law, given_gaps
-from frontrank.frontiers.stochastic.rows import by_blocks, evenly
+from frontrank.frontiers.stochastic.rows import by_blocks
 
 # Beforehand. Only the flat law is symmetric, and the others would take its gaps for noise.
 LAW_WEIGHTS = dict.fromkeys(LAWS, 1.0) | {

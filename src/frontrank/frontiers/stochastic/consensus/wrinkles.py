@@ -16,7 +16,7 @@ from frontrank.frontiers.stochastic.averaged.ensemble import Ensemble, refit
 from frontrank.frontiers.stochastic.averaged.mix import Mix
 from frontrank.frontiers.stochastic.averaged.projection import orthonormal, unexplained
 from frontrank.frontiers.stochastic.averaged.sample import Sample
-from frontrank.frontiers.stochastic.rows import evenly
+from frontrank.frontiers.stochastic.even_steps import evenly
 
 MOST_TERMS, ROWS_PER_TERM, LANDMARKS_PER_TERM = 48, 3, 3
 # A long table gets fewer terms, so that they have at most so many entries in all.

@@ -13,6 +13,7 @@ from frontrank.frontiers.stochastic.averaged.sample import Units
 from frontrank.frontiers.stochastic.distance import DistanceColumns
 from frontrank.frontiers.stochastic.regression import Basis, Test
 from frontrank.frontiers.stochastic.rows import by_blocks, gram
+from frontrank.frontiers.stochastic.sfa.jackknife import Doubt, jackknife
 from frontrank.frontiers.stochastic.sfa.likelihood import DECAY, RATIO, SHAPE, Likelihood
 from frontrank.frontiers.stochastic.sfa.maximum import (
     LEAST_RATIO,
@@ -44,6 +45,7 @@ class Rows(NamedTuple):
     steady: Ints | None  # the same, where the units' swings do not place the frontier
     places: Ints  # of each of the table's rows among these
     n_jobs: int | None
+    owners: Ints | None = None  # each row's unit, where errors allow that its rows are alike
 
     @property
     def members(self) -> Ints | None:
@@ -105,9 +107,7 @@ class Fit:
         columns = rows.rotated(steady, basis)
         products = gram(columns, rows.n_jobs)
         start = -np.linalg.solve(products[1:, 1:], products[0, 1:]).astype(float)
-        residuals = rows.columns.sign * (table[0] - start @ basis.rotation @ table[1:])
-        if simpler:
-            residuals = simpler._with_swings(residuals, None)
+        residuals = _residuals(rows, table, start @ basis.rotation, simpler)
         spread = max(float(residuals.std()), 1e-300)
         columns[0] = residuals / spread
         return cls(terms, rows, inefficiency, decays, basis, start, spread, columns, simpler)
@@ -131,27 +131,13 @@ class Fit:
             columns = self.columns
         else:
             table = rows.regression(self.terms)
-            residuals = rows.columns.sign * (
-                table[0] - self.start @ self.basis.rotation @ table[1:]
-            )
-            if self.simpler:
-                residuals = self.simpler._with_swings(residuals, rows)
+            residuals = _residuals(rows, table, self.start @ self.basis.rotation, self.simpler)
             columns = rows.rotated(rows.steadied(table), self.basis)
             columns[0] = residuals / self.spread
         origins, scales = self.context_scales
         context = (rows.context - origins) / scales
         times = (rows.times - self.rows.times.mean()) * self.decays
         return Likelihood(columns, context, times, rows.units, rows.n_jobs)
-
-    def _with_swings(self, residuals: Floats, rows: Rows | None) -> Floats:
-        """Another frontier's residuals, with our swings in place of theirs if those place neither.
-
-        A few units' means cannot tell a richer form what swings do.
-        """
-        if self.rows.steady is None:
-            return residuals
-        own = self.spread * self.likelihood(rows).columns[:1]
-        return (own + (rows or self.rows).steadied(residuals - own))[0]
 
     @cached_property
     def search(self) -> Search:
@@ -278,8 +264,25 @@ class Fit:
         return self.spread**2 * len(self.rows.times) / self.freedom
 
     @cached_property
+    def doubt(self) -> Doubt:
+        """Of the likelihood's parameters."""
+        assert self.best is not None
+        if self.rows.owners is not None and self.is_regular:
+            return jackknife(self.search, self.best, self.rows.owners)
+        units = self.search.rows if self.rows.units is None else self.rows.units[-1] + 1
+        return Doubt(covariance(self.best), max(units - len(self.start), 1))
+
+    @property
+    def error_freedom(self) -> float:
+        """The degrees of freedom of the standard errors."""
+        return self.doubt.freedom if self.is_regular else self.freedom
+
+    @cached_property
     def coefficients(self) -> tuple[Floats, Floats]:
-        """The regression's, and their covariance: that of least squares at an irregular maximum."""
+        """The regression's, and their covariance.
+
+        At an irregular maximum, that is least squares' and the square of the way from there.
+        """
         rotation, first = self.basis.rotation, self.search.likelihood.sharpness
         unit = self.spread * self.rows.columns.sign
 
@@ -288,8 +291,10 @@ class Fit:
 
         if self.is_regular:
             return self._with_covariance(of)
-        values = self.start @ rotation if self.best is None else of(self.best.state.parameters)
-        return values, rotation.T @ rotation * self.spread**2 / self.freedom
+        plain = self.start @ rotation
+        values = plain if self.best is None else of(self.best.state.parameters)
+        unsure = rotation.T @ rotation * self.spread**2 / self.freedom
+        return values, unsure + np.outer(values - plain, values - plain)
 
     def estimated(self, quantities: Linear) -> tuple[Floats, Floats]:
         """Their values and covariance; NaN for any that the data cannot determine."""
@@ -334,4 +339,14 @@ class Fit:
         parameters, step = self.best.state.parameters, 1e-30
         nudges = np.diag(self.best.is_free * step * 1j)
         slopes = np.array([function(parameters + nudge).imag / step for nudge in nudges])
-        return function(parameters), slopes.T @ covariance(self.best) @ slopes
+        return function(parameters), slopes.T @ self.doubt.covariance @ slopes
+
+
+def _residuals(rows: Rows, table: Floats, coefficients: Floats, simpler: Fit | None) -> Floats:
+    """Of a `regression`. If swings do not place the frontier, they are those of the `simpler` fit:
+    a few units' means cannot tell a richer form what swings do."""
+    residuals = rows.columns.sign * (table[0] - coefficients @ table[1:])
+    if simpler is None or rows.steady is None:
+        return residuals
+    own = simpler.spread * simpler.likelihood(rows).columns[:1]
+    return (own + rows.steadied(residuals - own))[0]

@@ -1,7 +1,7 @@
 """Tests of a stochastic frontier.
 
 The usual likelihood ratios have no chi-squared law here: the hypotheses lie on a boundary, and a
-small table's maximum often has no noise. These tests rest on least squares instead.
+small table's maximum often has no noise. Most of these tests rest on least squares instead.
 """
 
 from dataclasses import replace
@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from frontrank.core.arrays import Floats
+from frontrank.core.errors import SolverError
 from frontrank.frontiers.stochastic.averaged.sample import Units
 from frontrank.frontiers.stochastic.regression import (
     Misfit,
@@ -16,6 +17,7 @@ from frontrank.frontiers.stochastic.regression import (
     f_test,
     least_squares,
     skewness_test,
+    wald_test,
 )
 from frontrank.frontiers.stochastic.sfa.fit import Fit
 from frontrank.frontiers.stochastic.sfa.likelihood import RATIO, Likelihood
@@ -28,13 +30,26 @@ SAME_SLOPES, NOTHING_LASTS = "same slopes within and across units", "no lasting 
 
 def hypothesis_tests(fit: Fit, lasting: Test | None) -> dict[str, Test]:
     """By hypothesis, as far as the table allows. `lasting` is the test that chose the model."""
-    terms, tests = fit.terms, _of_either_kind(fit, lasting) if lasting else _of_inefficiency(fit)
-    if not terms.has_zeros.any():
-        narrow, wide = (replace(terms, constant_returns=each) for each in (True, False))
-        tests[CONSTANT_RETURNS] = f_test(_misfit(fit, narrow), _misfit(fit, wide))
+    tests = _of_either_kind(fit, lasting) if lasting else _of_inefficiency(fit)
+    tests[CONSTANT_RETURNS] = _returns_test(fit)
     tests[COBB_DOUGLAS] = _form_test(fit)
     tests[SAME_SLOPES] = fit.swings_test
     return {hypothesis: test for hypothesis, test in tests.items() if test}
+
+
+def _returns_test(fit: Fit) -> Test | None:
+    """Wald's, on the very coefficients and errors that a fit with free returns reports."""
+    terms = replace(fit.terms, constant_returns=False)
+    is_scalable = (terms.is_used & ~terms.has_zeros)[~terms.columns.is_price].all()
+    if not is_scalable or terms.is_too_large or terms.count + 2 > fit.search.rows:
+        return None
+    if fit.terms.constant_returns:
+        free = Fit.of(terms, fit.rows, fit.inefficiency, fit.decays)
+        fit = replace(free, is_anchored=fit.is_anchored, least_ratio=fit.least_ratio)
+    try:
+        return wald_test(*fit.estimated(terms.scale_effects), fit.error_freedom)
+    except SolverError:  # The scores do not need that fit.
+        return None
 
 
 def _form_test(fit: Fit) -> Test | None:
@@ -56,6 +71,15 @@ def lasting_test(fit: Fit) -> Test | None:
     return f_test(plain, wide._replace(freedom=wide.freedom - len(counts)))
 
 
+def means_test(fit: Fit) -> Test | None:
+    """Do the units' means speak against the slopes of this fit, in which inefficiency lasts?"""
+    assert fit.best is not None
+    likelihood = fit.search.likelihood
+    means = likelihood.by_unit(likelihood.columns) / likelihood.by_unit(np.ones(fit.search.rows))
+    gaps = fit.best.state.parameters[likelihood.sharpness :] @ means
+    return f_test(Misfit(gaps - gaps.mean(), len(gaps) - 1), least_squares(gaps, means[1:]))
+
+
 def _of_inefficiency(fit: Fit) -> dict[str, Test | None]:
     likelihood = fit.search.likelihood
     if likelihood.units is not None:
@@ -63,8 +87,9 @@ def _of_inefficiency(fit: Fit) -> dict[str, Test | None]:
     residuals, regressors = likelihood.columns[0], likelihood.columns[1:]
     if not len(likelihood.context):
         return {NO_INEFFICIENCY: skewness_test(residuals)}
-    wide = least_squares(residuals, np.vstack([regressors, likelihood.context]))
-    lean, shift = skewness_test(wide.residuals), f_test(Misfit(residuals, fit.freedom), wide)
+    both = np.vstack([likelihood.columns, likelihood.context])
+    lean, both = skewness_test(least_squares(residuals, both[1:]).residuals), _whitened(fit, both)
+    shift = f_test(*(least_squares(both[0], both[1:end]) for end in (1 + len(regressors), None)))
     if shift is None:
         return {NO_INEFFICIENCY: lean}
     return {NO_INEFFICIENCY: _joined(lean, shift), NO_CONTEXT: shift}
@@ -87,8 +112,7 @@ def _misfit(fit: Fit, terms: Terms) -> Misfit:
         means = Units(fit.rows.steady).means(fit.rows.regression(terms).T).T
         return least_squares(means[0], means[1:])
     for known in filter(None, (fit, fit.translog)) if fit.search.is_plain else ():
-        is_same = (known.terms.is_curved == terms.is_curved).all()
-        if is_same and known.terms.constant_returns == terms.constant_returns:
+        if (known.terms.is_curved == terms.is_curved).all():
             return Misfit(known.spread * known.columns[0], known.freedom)
     both = fit.rows.regression(terms)
     if len(context := fit.search.likelihood.context):
@@ -98,8 +122,12 @@ def _misfit(fit: Fit, terms: Terms) -> Misfit:
 
 
 def _whitened(fit: Fit, columns: Floats) -> Floats:
-    """Without the likeness that lasting inefficiency gives to a unit's rows."""
+    """Without the likeness of a unit's rows."""
     likelihood = fit.search.likelihood
+    if len(likelihood.context) and fit.rows.owners is not None:
+        units = Units(fit.rows.owners)
+        kept = (1 + _lasting_over_passing(fit, units) * units.sizes) ** -0.5
+        return columns - (units.means(columns.T).T * (1 - kept))[:, units.codes]
     if likelihood.units is None or fit.best is None:
         return columns
     parameters = fit.best.state.parameters
@@ -113,3 +141,15 @@ def _whitened(fit: Fit, columns: Floats) -> Floats:
         return own - part.by_row(shared) * paths
 
     return likelihood.by_blocks(of, len(columns) + 1)
+
+
+def _lasting_over_passing(fit: Fit, units: Units) -> float:
+    """The ratio of those variances, by Swamy and Arora's two regressions."""
+    columns = np.vstack([fit.columns, fit.rows.context])
+    means = units.means(columns.T).T
+    across, within = (
+        least_squares(each[0], each[1:]) for each in (means, columns - means[:, units.codes])
+    )
+    of_means = across.residuals @ across.residuals / max(across.freedom, 1)
+    passing = float(within.residuals @ within.residuals) / max(within.freedom - len(units), 1)
+    return max(float(of_means / max(passing, 1e-12) - np.mean(1 / units.sizes)), 0.0)

@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from frontrank.core.arrays import Floats, Ints
+from frontrank.core.arrays import Flags, Floats, Ints
 from frontrank.core.caching import cached_property
 from frontrank.core.parallel import run_tasks
 from frontrank.frontiers.stochastic.rows import blocks_of, by_blocks
@@ -95,11 +95,12 @@ class Likelihood:
             lambda rows: task(parts[rows.start], rows), shape, self.n_jobs, self._blocks
         )
 
-    def thinned(self, step: int) -> "Likelihood":
-        """Of one unit in so many."""
-        units = np.arange(len(self.times)) if self.units is None else self.units
-        rows = np.flatnonzero(units % step == 0)
-        return self._take(rows, None if self.units is None else units[rows] // step)
+    def among(self, is_kept: Flags) -> "Likelihood":
+        """Of some rows."""
+        rows = np.flatnonzero(is_kept)
+        if self.units is None:
+            return self._take(rows, None)
+        return self._take(rows, np.unique(self.units[rows], return_inverse=True)[1])
 
     def _take(self, rows: Ints | slice, units: Ints | None) -> "Likelihood":
         return Likelihood(self.columns[:, rows], self.context[:, rows], self.times[rows], units, 1)

@@ -8,6 +8,7 @@ import numpy as np
 from frontrank.core.arrays import Floats
 from frontrank.core.errors import SolverError
 from frontrank.frontiers.stochastic.belief import ANGLES
+from frontrank.frontiers.stochastic.rows import pilot_sample
 from frontrank.frontiers.stochastic.sfa.likelihood import DECAY, RATIO, SHAPE, Likelihood
 from frontrank.frontiers.stochastic.sfa.newton import Summit, climb
 from frontrank.frontiers.stochastic.truncated import Truncated
@@ -22,7 +23,6 @@ LEAST_RATIO, LARGEST_SHAPE = 1e-6, 1e4
 # With more rows, a sharp maximum has no rival.
 MANY_ROWS = 1000
 CLEAR_ERRORS = 3.0  # standard errors
-PILOT_ROWS, LEAST_THINNING = 8000, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,9 +131,9 @@ class Search:
     def _first_start(self) -> Floats:
         """In a long table, the sharp maximum of a sample saves most of the steps."""
         start = self.start(self._ratio_by_skewness())
-        if (step := self.rows // PILOT_ROWS) < LEAST_THINNING:
+        if (is_kept := pilot_sample(self.rows, self.likelihood.units)) is None:
             return start
-        pilot = climb(self.likelihood.thinned(step), start, *self.bounds(), CERTAIN)
+        pilot = climb(self.likelihood.among(is_kept), start, *self.bounds(), CERTAIN)
         found = pilot.state.parameters
         # An exponential law's rate may fall below 0 at a row that the sample lacks.
         is_inside = self.likelihood.allows(found)

@@ -18,13 +18,8 @@ from frontrank.frontiers.stochastic.accounts import (
     given_accounts,
     likely_accounts,
 )
-from frontrank.frontiers.stochastic.belief import (
-    ANGLES,
-    Belief,
-    chance_that_all_lasts,
-    equally_likely,
-    lattice,
-)
+from frontrank.frontiers.stochastic.belief import ANGLES, Belief, chance_that_all_lasts
+from frontrank.frontiers.stochastic.even_steps import equally_likely, lattice
 from frontrank.frontiers.stochastic.rows import by_blocks
 from frontrank.frontiers.stochastic.sfa.fit import Fit, Prediction, Rows
 from frontrank.frontiers.stochastic.sfa.likelihood import RATIO, Likelihood
@@ -51,6 +46,10 @@ class Passing:
         """Of the fit's noise."""
         return self.fit.spread / self._parameters[self.fit.search.likelihood.sharpness]
 
+    @cached_property
+    def _fitted(self) -> tuple[Prediction, Gaps]:
+        return self.fit.predict(), self._gaps(None)
+
     def _gaps(self, rows: Rows | None) -> Gaps:
         def of(part: Likelihood, _: slice) -> Gaps:
             residuals, paths, after = part.posterior(self._parameters)
@@ -65,7 +64,7 @@ class Passing:
         """Equally likely ones, from noise alone to the most inefficiency."""
         absence = chance_that_all_lasts(self.fit.share_of_inefficiency)
         found = likely_accounts(
-            self._gaps(None), self._deviation, self.law, ACCOUNTS, absence, MOST_WEIGHED_ROWS
+            self._fitted[1], self._deviation, self.law, ACCOUNTS, absence, MOST_WEIGHED_ROWS
         )
         return [each if each.angle > ANGLES[0] else None for each in found]
 
@@ -81,7 +80,7 @@ class Passing:
     @cached_property
     def lasting_share(self) -> float:
         """Of the mean of all inefficiency."""
-        lasting = float(self.fit.predict().inefficiency.mean())
+        lasting = float(self._fitted[0].inefficiency.mean())
         return lasting / (lasting + self.mean)
 
     @property
@@ -92,10 +91,9 @@ class Passing:
 
     def predict(self, rows: Rows | None) -> Prediction:
         """Of all inefficiency, for the fitted rows or for others."""
-        lasting, account = self.fit.predict(rows), self.account
-        if account is None:
+        lasting, gaps = self._fitted if rows is None else (self.fit.predict(rows), self._gaps(rows))
+        if (account := self.account) is None:
             return lasting
-        gaps = self._gaps(rows)
 
         def of(block: slice) -> tuple[Floats, Floats]:
             means, variances = gaps.take(block).under(account, self._deviation)[1]
@@ -109,7 +107,7 @@ class Passing:
         )
 
     def added_to(self, lasting: Belief, rows: Rows | None) -> Belief:
-        gaps = self._gaps(rows)
+        gaps = self._fitted[1] if rows is None else self._gaps(rows)
         count = count_for(gaps)
         accounts = [self._accounts[place] for place in equally_likely(np.ones(ACCOUNTS), count)]
         parts = equally_likely(lasting.weights, count)[lattice(count)]

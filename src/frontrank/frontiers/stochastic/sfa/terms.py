@@ -127,6 +127,17 @@ class Terms:
         edges = (1 + straight.shape[1], len(self._shifts))
         return np.pad(products + products.transpose(1, 0, 2), [(0, 0), (0, 0), edges])
 
+    @property
+    def scale_effects(self) -> Linear:
+        """How −ln D and each of its slopes change with size. Constant returns make all 0."""
+        names, offsets, weights = self.first_order
+        grows = 1.0 * ~self.columns.is_price
+        return Linear(
+            ["level", *names],
+            np.pad([grows @ offsets], (0, len(names))),
+            np.vstack([grows @ weights, grows @ self.second_order]),
+        )
+
     def published(self) -> Linear:
         """The coefficients of plain logarithms, as papers print them."""
         names, centres, identity = self.columns.names, self.centres, np.eye(self.count)

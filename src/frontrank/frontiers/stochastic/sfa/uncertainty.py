@@ -12,12 +12,8 @@ import numpy as np
 from scipy.special import softmax
 
 from frontrank.core.arrays import Floats
-from frontrank.frontiers.stochastic.belief import (
-    RATIOS,
-    Belief,
-    equally_likely,
-    given_residuals,
-)
+from frontrank.frontiers.stochastic.belief import RATIOS, Belief, given_residuals
+from frontrank.frontiers.stochastic.even_steps import equally_likely
 from frontrank.frontiers.stochastic.sfa.likelihood import (
     DECAY,
     RATIO,
