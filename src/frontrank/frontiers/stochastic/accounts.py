@@ -22,7 +22,14 @@ MOST_WEIGHED_ROWS = 250
 LEAST_KEPT = 1e-3
 # Even the best units may stop short of the frontier, by about this part of the standard deviation.
 HEIGHT = 0.15
-LAW_CHANCES = {"exponential": 0.2, "half-normal": 0.5, "bell": 0.15, "flat": 0.15}
+# A flat law hides behind noise most easily, and its edge tells how far the frontier lies. So it has
+# a high chance, and a sharper edge than that of consensus.
+LAW_CHANCES = {
+    LAWS["exponential"]: 0.2,
+    LAWS["half-normal"]: 0.4,
+    LAWS["bell"]: 0.15,
+    Law.of(1, 40): 0.25,
+}
 
 
 class Account(NamedTuple):
@@ -117,8 +124,8 @@ def likely_accounts(
     some = gaps.take(evenly(gaps.residuals, most_rows))
     angle_chances = (1 - absence) / len(ANGLES) + absence * (ANGLES[0] == ANGLES)
     chances = {
-        Account(LAWS[name], angle): LAW_CHANCES[name] * chance
-        for name in ([law] if law in LAW_CHANCES else LAW_CHANCES)
+        Account(each, angle): LAW_CHANCES[each] * chance
+        for each in ([LAWS[law]] if law in LAWS else LAW_CHANCES)
         for angle, chance in zip(ANGLES, angle_chances, strict=True)
     }
     accounts = sorted(chances, key=lambda each: each.level)
