@@ -43,6 +43,7 @@ class Analyst:
     def __init__(self, tell: Callable[..., None]) -> None:
         self._tell, self._told = tell, 0.0
         self._rehearsed: set[Rehearsal] = set()
+        self._n_jobs: int | None = None
         logging.getLogger("frontrank").addHandler(_Announcements(tell))
 
     @property
@@ -67,7 +68,7 @@ class Analyst:
         self._tell("Working")
         with self._telling_progress(), explaining_compilation(self._tell):
             result = analysis()
-        job.source["file"] = order.source.title
+        job.source["file"], self._n_jobs = order.source.title, job.given.get("n_jobs")
         self._shown = shown = Shown(job.with_source(result).in_words_of(speller))
         endings = [each for each in ENDINGS if each not in PAGES[1:]]
         has_units = bool(shown.profiles)
@@ -82,7 +83,7 @@ class Analyst:
         inner = folder / "result"
         inner.mkdir()
         with self._telling_progress():
-            self.result.save(target := inner / f"{stem}{ending}")
+            self.result.save(target := inner / f"{stem}{ending}", self._n_jobs)
         if [*inner.iterdir()] == [target]:
             return target
         return Path(shutil.make_archive(str(inner), "zip", inner))
