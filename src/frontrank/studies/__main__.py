@@ -51,7 +51,7 @@ def summary(study: Study) -> None:
     """The workflow's last job."""
     from frontrank.studies.framework.summary import Summary, summarise
 
-    receipts = (study.folder / "logs" / study.run).glob("*.done")
+    receipts = study.logs.glob("*.done")
     if problems := dict.fromkeys(line for r in receipts for line in r.read_text().splitlines()):
         raise SetupError("\n".join(problems))
     whole = Summary.of(study)

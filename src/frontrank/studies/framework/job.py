@@ -13,7 +13,7 @@ from frontrank.core.pace import Pace
 from frontrank.studies.framework.fingerprints import replication_seed
 from frontrank.studies.framework.frames import COMMON
 from frontrank.studies.framework.manifest import processor
-from frontrank.studies.framework.packing import Span
+from frontrank.studies.framework.packing import Span, cost
 from frontrank.studies.framework.parts import FORMAT_VERSION, PART_REPLICATIONS, write_part
 from frontrank.studies.framework.sources import Sources
 from frontrank.studies.framework.study import Study
@@ -32,7 +32,7 @@ def run_job(study: Study, number: int) -> list[str]:
         for task, first, last, _ in study.jobs[number]
         for span in study.progress(study.tasks[task], sources, first, last).missing
     ]
-    finished = _announcer(f"Job {number + 1} of {len(study.jobs)}", spans)
+    finished = _announcer(study, number, spans)
     for (method, _), own in groupby(spans, lambda each: (each[0].method, each[0].own_files)):
         try:
             _run(study, [*own], finished)
@@ -41,14 +41,23 @@ def run_job(study: Study, number: int) -> list[str]:
     return problems
 
 
-def _announcer(label: str, spans: Sequence[tuple[Task, Span]]) -> Callable[[Task], None]:
-    """To be called after each replication. The tasks' guessed costs weigh the measured pace."""
+def _announcer(
+    study: Study, number: int, spans: Sequence[tuple[Task, Span]]
+) -> Callable[[Task], None]:
+    """To be called after each replication. The tasks' guessed costs weigh the measured pace.
+
+    On one machine, it tells the time of the whole run. A cluster's queue hides that.
+    """
 
     def weight(task: Task) -> int:
         return max(round(task.seconds * 1e6), 1)
 
     pace, done = Pace(), 0
     total = sum(weight(task) * (last - first + 1) for task, (first, last) in spans)
+    label = f"Job {number + 1} of {len(study.jobs)}"
+    if study.cores:
+        label = f"The {study.name} study"
+        total = round(total * max(study.seconds_left() / cost(study.jobs[number]), 1))
     pace.announce_long_work(label, done, total)
 
     def finished(task: Task) -> None:

@@ -36,6 +36,10 @@ class Block(NamedTuple):
     seconds: float
 
 
+def cost(job: Sequence[Block]) -> float:
+    return sum(block.seconds for block in job)
+
+
 def runs(labels: Ints, first: int) -> list[tuple[int, Span]]:
     """Each stretch of equal labels, of which there is one a replication from `first` on."""
     bounds = [0, *(np.flatnonzero(np.diff(labels)) + 1).tolist(), len(labels)]

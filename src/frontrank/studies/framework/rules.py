@@ -13,7 +13,9 @@ from snakemake.logging import logger
 
 from frontrank.core.caching import cached_property
 from frontrank.core.errors import DataError
+from frontrank.core.pace import announce
 from frontrank.studies.framework.manifest import remove_outdated
+from frontrank.studies.framework.packing import cost
 from frontrank.studies.framework.sources import CHECKOUT
 from frontrank.studies.framework.study import Study
 
@@ -66,10 +68,12 @@ class StudyRules:
         if "plan" in vars(self):
             remove_outdated(self.plan)
             self.plan.save()
+            if self.plan.cores:
+                announce(f"The {self.plan.name} study, at a guess", self.plan.seconds_left())
 
     def receipts(self, wildcards: Any) -> list[str]:
         jobs = range(1, len(self.plan.jobs) + 1) or ["none"]
-        return [f"{self.plan.folder}/logs/{self.plan.run}/{job}.done" for job in jobs]
+        return [f"{self.plan.logs}/{job}.done" for job in jobs]
 
     def new_receipts(self, wildcards: Any) -> list[str]:
         """For the target. Snakemake makes no missing input of a summary that it finds finished."""
@@ -80,7 +84,7 @@ class StudyRules:
         return [*map(ancient, self.plan.own_files)]
 
     def minutes(self, wildcards: Any, attempt: int) -> int:
-        seconds = sum(block.seconds for block in self.plan.jobs[int(wildcards.job) - 1])
+        seconds = cost(self.plan.jobs[int(wildcards.job) - 1])
         return math.ceil(STARTUP_MINUTES + SLOWNESS * seconds / 60) * 2 ** (attempt - 1)
 
     def megabytes(self, wildcards: Any, attempt: int) -> int:

@@ -19,7 +19,7 @@ import numpy as np
 from frontrank.core.errors import DataError
 from frontrank.core.files import atomic_path
 from frontrank.studies.framework.fingerprints import fingerprint
-from frontrank.studies.framework.packing import Block, Progress, packed, runs
+from frontrank.studies.framework.packing import Block, Progress, cost, packed, runs
 from frontrank.studies.framework.parts import Part, facts_of, stored_parts
 from frontrank.studies.framework.sources import PACKAGE, Sources
 from frontrank.studies.framework.task import Task
@@ -32,6 +32,7 @@ class Study:
     """Its tasks, and the tables and figures that its summary writes; the first table is shown.
 
     `run` names a run, with its `jobs`. It is to `redo` "all" of earlier runs, or their "failures".
+    The jobs share the `cores` of one machine, which are None on a cluster.
     """
 
     name: str
@@ -43,6 +44,7 @@ class Study:
     run: str = ""
     redo: str = ""
     jobs: Sequence[Sequence[Block]] = ()
+    cores: int | None = None
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
@@ -69,6 +71,17 @@ class Study:
     def settings(self) -> dict[str, Any]:
         """Its own part of the config."""
         return self.config["own_studies"].get(self.name) or self.config.get(self.name) or {}
+
+    @property
+    def logs(self) -> Path:
+        """Where the run's jobs leave their receipts, NUMBER.done."""
+        return self.folder / "logs" / self.run
+
+    def seconds_left(self) -> float:
+        """Until the last job ends, by the guessed costs, if no job waits for a core in vain."""
+        finished = {receipt.stem for receipt in self.logs.glob("*.done")}
+        left = [cost(job) for number, job in enumerate(self.jobs, 1) if str(number) not in finished]
+        return max([sum(left) / (self.cores or np.inf), *left])
 
     def shared(self, key: str) -> Any:
         """A key of the top level, unless the study has its own."""
@@ -136,10 +149,7 @@ class Study:
         return Progress(task, parts, missing, changed, sum(seconds) / max(len(seconds), 1))
 
     def planned(self, cores: int | None, redo_all: bool = False) -> Self:
-        """A new run; or the last one, if nothing has changed since its summary.
-
-        `cores` are those of one machine, and None on a cluster.
-        """
+        """A new run; or the last one, if nothing has changed since its summary."""
         self._check_tasks()
         run = f"{time.strftime('%Y%m%dT%H%M%S')}-{secrets.token_hex(2)}"
         redo = "all" if redo_all else "failures" * self.config["retry_failures"]
@@ -148,7 +158,7 @@ class Study:
         jobs = packed(found, self.shared("replications_per_job"), self.config["job_minutes"], cores)
         if not jobs and self._is_summary_of([p for each in found for p in each.parts], sources):
             return self.last_run()
-        return replace(new, jobs=jobs)
+        return replace(new, jobs=jobs, cores=cores)
 
     def last_run(self) -> Self:
         """The one that made the tables, with nothing left to do in its jobs."""
