@@ -17,7 +17,7 @@ FURTHER_ROLES = ("bad", "context", "group")
 class Method(Entry):
     """Ours are `rank(data, options, rng) -> Ranking`; users' own, `rank(X, y, rng) -> scores`."""
 
-    seconds: float = 0.02  # of CPU, by default, for 50 units with three inputs
+    seconds: float = 0.01  # of CPU, by default, for 50 units with three inputs
     is_baseline: bool = False  # "all" leaves it out
     handles_copies: bool = False  # otherwise it sees one of each set of equal columns
     handles_panels: bool = False  # otherwise it sees each unit's mean over the periods
@@ -37,7 +37,7 @@ METHODS = {
         "consensus.ranker:rank",
         "Several frontiers averaged, with intervals and verdicts.",
         "draws",
-        seconds=0.05,
+        seconds=0.03,
         handles_copies=True,
         handles_panels=True,
         models=FURTHER_ROLES,
@@ -62,19 +62,19 @@ METHODS = {
         "steps.resampling:rank",
         "How often SVF's error rises without an input.",
         *("procedure", "scale", "resamples", *_SVF),
-        seconds=0.08,
+        seconds=0.04,
     ),
     "fdh-pseudosamples": _ours(
         "steps.pseudosamples:rank",
         "How far the FDH frontier moves along each input.",
         *("procedure", "scale", "quantiles"),
-        seconds=0.01,
+        seconds=0.005,
     ),
     "fdh-pfi": _ours(
         "steps.permutation:rank",
         "Rise in FDH's error when an input is shuffled.",
         *("procedure", "scale", "permutations"),
-        seconds=0.01,
+        seconds=0.005,
     ),
     "lasso": _ours(
         "lasso.ranker:rank",
@@ -97,7 +97,7 @@ METHODS = {
     "log-regression": _ours(
         "baselines:log_regression",
         "A baseline: standardised slopes of least squares on logs.",
-        seconds=0.01,
+        seconds=0.005,
         is_baseline=True,
         handles_panels=True,
         models=FURTHER_ROLES,
@@ -106,7 +106,7 @@ METHODS = {
     "random-forest": _ours(
         "baselines:random_forest",
         "A baseline: a forest's permutation importance.",
-        seconds=0.08,
+        seconds=0.04,
         is_baseline=True,
         models=FURTHER_ROLES,
         ranks_outputs=True,

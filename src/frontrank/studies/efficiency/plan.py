@@ -12,9 +12,9 @@ from frontrank.units.options import MODELS, ScoringOptions
 
 FLOOR = "floor"
 SET_BY_THE_STUDY = {"model", "orientation", "random_state", "n_jobs"}
-# Rough CPU seconds for 100 units: of a model, where it is quick or slow, and of one resample.
-SECONDS = {FLOOR: 0.005, "dea": 0.01, "fdh": 0.01}
-OTHER_SECONDS, RESAMPLE_SECONDS, PROGRAM_START_SECONDS = 0.15, 1.5e-4, 0.3
+# Rough CPU seconds for 100 units: of a model, of a user's method, and of one resample.
+SECONDS = {FLOOR: 0.003, "dea": 0.006, "fdh": 0.006, "sfa": 0.025, "stoned": 0.02}
+MODEL_SECONDS, OTHER_SECONDS, RESAMPLE_SECONDS, PROGRAM_START_SECONDS = 0.04, 0.15, 0.9e-4, 0.3
 
 
 def efficiency_tasks(config: dict[str, Any]) -> Iterator[Task]:
@@ -54,8 +54,8 @@ def _seconds(method: Method, units: int) -> float:
         return method.seconds
     if method.kind == "mean":
         return sum(_seconds(member, units) for member in method.target)
-    if method.kind == "use" and method.target in SECONDS:
-        own = SECONDS[method.target] * max(units / 100, 1)
+    if method.kind == "use":
+        own = SECONDS.get(method.target, MODEL_SECONDS) * max(units / 100, 1)
         return own + RESAMPLE_SECONDS * method.options.get("bootstrap", 0) * (units / 100) ** 1.5
     return OTHER_SECONDS * (units / 100) ** 1.5 + PROGRAM_START_SECONDS * (method.kind == "command")
 

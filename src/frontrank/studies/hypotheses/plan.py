@@ -9,7 +9,8 @@ from frontrank.studies.framework.design import chosen_cells
 from frontrank.studies.framework.task import Task
 from frontrank.studies.own.scenarios import process_of, setup_of, sides_of
 
-TESTS = ("explain", "explain-published", "returns")
+# Each with its rough CPU seconds for a unit and a replicate.
+TESTS = {"explain": 4.5e-6, "explain-published": 7.5e-7, "returns": 4e-6}
 
 
 def hypotheses_tasks(config: dict[str, Any]) -> Iterator[Task]:
@@ -28,6 +29,6 @@ def hypotheses_tasks(config: dict[str, Any]) -> Iterator[Task]:
                 method=test,
                 settings=settings | {"test": test},
                 replications=replications,
-                seconds=0.002 * process.shape[0],
+                seconds=TESTS[test] * process.shape[0] * study["bootstrap"],
                 factors=cell.factors,
             )

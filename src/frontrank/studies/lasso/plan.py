@@ -18,11 +18,11 @@ def lasso_tasks(config: dict[str, Any]) -> Iterator[Task]:
     study = config["lasso"]
     for dimension in study["table2"]["dimensions"]:
         sizes = study["table2"]["sizes"]
-        seconds = 3e-9 * dimension * sum(n**2 for n in sizes)
+        seconds = 1e-9 * dimension * sum(n**2 for n in sizes)
         yield _paper_task(study, "curse", dimension, sizes, seconds)
     sizes = study["table3"]["sizes"]
     yield _paper_task(study, "equivalence", DIMENSION, sizes, 3e-6 * sum(n**2 for n in sizes))
-    yield _paper_task(study, "reduction", DIMENSION, [REDUCTION_UNITS], 0.5)
+    yield _paper_task(study, "reduction", DIMENSION, [REDUCTION_UNITS], 0.08)
 
     for cell in chosen_cells(config):
         description, _, _, generators = process_of(cell)
@@ -63,5 +63,5 @@ def _comparison_task(
         method="accuracy",
         settings={"experiment": "accuracy", "scenario": description, "selecting": selecting},
         replications=config["replications"],
-        seconds=description["n"] * (0.015 if selecting else 0.002),
+        seconds=description["n"] * (0.008 if selecting else 0.0005),
     )
