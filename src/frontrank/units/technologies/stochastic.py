@@ -75,6 +75,8 @@ class Stochastic(Technology):
                     context=...,
                 )
             )
+        if not data.prices:
+            return
         columns = self.columns(data, data)
         if cells := data.describe_cells((columns.values <= 0) & columns.is_price, columns.names):
             raise DataError(f"There is no price above 0 in {cells}. Give the one that units face.")

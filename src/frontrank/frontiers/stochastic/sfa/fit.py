@@ -15,6 +15,7 @@ from frontrank.frontiers.stochastic.regression import Basis, Test
 from frontrank.frontiers.stochastic.rows import by_blocks, gram
 from frontrank.frontiers.stochastic.sfa.jackknife import Doubt, jackknife
 from frontrank.frontiers.stochastic.sfa.likelihood import DECAY, RATIO, SHAPE, Likelihood
+from frontrank.frontiers.stochastic.sfa.likeness import Likeness
 from frontrank.frontiers.stochastic.sfa.maximum import (
     LEAST_RATIO,
     Search,
@@ -224,6 +225,13 @@ class Fit:
             return None
         columns = np.delete(self.rows.regression(self.terms), 1, axis=0).T
         return same_slopes(columns, self.rows.times[:, None], Units(units))
+
+    @cached_property
+    def likeness(self) -> Likeness | None:
+        """Of a unit's rows, in a panel with context."""
+        if (owners := self.rows.owners) is None or not len(self.rows.context):
+            return None
+        return Likeness.of(np.vstack([self.columns, self.rows.context]), owners, self.rows.n_jobs)
 
     def predict(self, rows: Rows | None = None) -> Prediction:
         """For the fitted rows, or for others."""

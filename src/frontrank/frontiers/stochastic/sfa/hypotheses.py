@@ -124,10 +124,8 @@ def _misfit(fit: Fit, terms: Terms) -> Misfit:
 def _whitened(fit: Fit, columns: Floats) -> Floats:
     """Without the likeness of a unit's rows."""
     likelihood = fit.search.likelihood
-    if len(likelihood.context) and fit.rows.owners is not None:
-        units = Units(fit.rows.owners)
-        kept = (1 + _lasting_over_passing(fit, units) * units.sizes) ** -0.5
-        return columns - (units.means(columns.T).T * (1 - kept))[:, units.codes]
+    if fit.likeness:
+        return fit.likeness.without(columns)
     if likelihood.units is None or fit.best is None:
         return columns
     parameters = fit.best.state.parameters
@@ -141,15 +139,3 @@ def _whitened(fit: Fit, columns: Floats) -> Floats:
         return own - part.by_row(shared) * paths
 
     return likelihood.by_blocks(of, len(columns) + 1)
-
-
-def _lasting_over_passing(fit: Fit, units: Units) -> float:
-    """The ratio of those variances, by Swamy and Arora's two regressions."""
-    columns = np.vstack([fit.columns, fit.rows.context])
-    means = units.means(columns.T).T
-    across, within = (
-        least_squares(each[0], each[1:]) for each in (means, columns - means[:, units.codes])
-    )
-    of_means = across.residuals @ across.residuals / max(across.freedom, 1)
-    passing = float(within.residuals @ within.residuals) / max(within.freedom - len(units), 1)
-    return max(float(of_means / max(passing, 1e-12) - np.mean(1 / units.sizes)), 0.0)
