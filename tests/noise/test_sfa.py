@@ -260,6 +260,18 @@ def test_swinging_harvests_do_not_turn_size_into_lasting_waste():
     assert default.table["score"].mean() > 0.8
 
 
+@pytest.mark.parametrize("years", [4, 7, 10])
+@pytest.mark.parametrize("growth", [0.0, 0.02])
+def test_inputs_that_never_swing_leave_the_frontier_to_the_units_means(years, growth):
+    X, y, u = farms(40, noise=0.0, size=1.0)
+    index = pd.MultiIndex.from_product([X.index, range(years)], names=["farm", "year"])
+    X = X.reindex(index, level="farm").mul(np.exp(growth * index.codes[1].astype(float)), axis=0)
+    y = y.reindex(index, level="farm") * np.random.default_rng(1).lognormal(0, 0.02, len(index))
+    result = sfa(X, y, "input", period="year")
+    assert result.settings["swings"] == "set no slopes"
+    assert np.abs(result.table["score"] - np.exp(-u / 0.8).repeat(years)).mean() < 0.06
+
+
 def test_too_few_units_to_test_their_swings_get_no_lasting_inefficiency():
     rng = np.random.default_rng(5)
     index = pd.MultiIndex.from_product([range(4), range(10)], names=["farm", "year"])

@@ -22,10 +22,13 @@ def swings(columns: Floats, shifts: Floats, units: Units) -> Floats:
     """The (rows, columns) less each unit's means, and less what the `shifts` explain of the rest:
     what all units do in a period is growth, and no swing."""
     both, count = np.hstack([columns, shifts]), columns.shape[1]
-    both = both - units.means(both)[units.codes]
-    # Rounding error is all that is left of a column that never changes within a unit.
-    both *= both.std(axis=0) > 1e-9
-    return unexplained(both[:, :count].T, orthonormal(both[:, count:])).T
+    both = _without_rounding(both - units.means(both)[units.codes])
+    return _without_rounding(unexplained(both[:, :count].T, orthonormal(both[:, count:])).T)
+
+
+def _without_rounding(columns: Floats) -> Floats:
+    """That is all that is left of a column that never changes within a unit, or only with time."""
+    return columns * (columns.std(axis=0) > 1e-9)
 
 
 def same_slopes(columns: Floats, shifts: Floats, units: Units) -> Test | None:
