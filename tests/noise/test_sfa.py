@@ -1,5 +1,7 @@
 """SFA against the likelihoods as published, and on tables whose truth is known."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -585,3 +587,20 @@ def test_intervals_follow_bends_that_the_form_lacks():
     assert errors[0] < errors[1] / 3
     assert coverage(table, np.exp(u)) > 0.92
     assert table["score"].rank().between(table["rank_best"], table["rank_worst"]).all()
+
+
+@pytest.mark.parametrize(("rows", "has_room"), [(11, False), (12, True)])
+def test_a_translog_is_advised_only_if_it_can_be_fitted(rows, has_room):
+    X, y, _ = farms(rows, noise=0.01, scale=0.01)
+    warnings = sfa(X, y * np.exp(-(np.log(X["land"] / X["labour"]) ** 2))).warnings
+    (bends,) = (each for each in warnings if "bends more" in each)
+    assert ("translog" in bends) == has_room
+    with nullcontext() if has_room else pytest.raises(fr.DataError, match="Too few units"):
+        sfa(X, y, form="translog")
+
+
+def test_a_share_beside_the_rest_is_never_all():
+    X, y, _ = partly_lasting(0, 3.0, 0.0)
+    findings = " ".join(sfa(X, y, period="year").findings)
+    assert "over 99% is inefficiency and the rest noise" in findings
+    assert "A test finds lasting inefficiency (p < 0.001)" in findings

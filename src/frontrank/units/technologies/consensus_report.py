@@ -13,7 +13,7 @@ from frontrank.frontiers.stochastic.distance import DistanceColumns
 from frontrank.frontiers.stochastic.laws import LAWS
 from frontrank.output.document import Table
 from frontrank.units.addition import Addition
-from frontrank.units.technologies.stochastic import side_findings
+from frontrank.units.technologies.stochastic import percentage, side_findings
 
 INTERVAL = (0.05, 0.95)
 NEARLY_ALL = 0.9
@@ -56,9 +56,10 @@ def _cautions(fit: Fit, data: Dataset, places: Ints) -> Iterator[str]:
 def _allowances(fit: Fit, data: Dataset) -> Iterator[str]:
     if len(fit.levels) > 1:
         passing, lasting = (level.means.mean() for level in fit.levels)
+        part = percentage(lasting / (lasting + passing), "about ").capitalize()
         yield (
-            f"About {lasting / (lasting + passing):.0%} of a unit's inefficiency lasts through all "
-            "periods, and the rest comes and goes."
+            f"{part} of a unit's inefficiency lasts through all periods, and the rest comes and "
+            "goes."
         )
     if data.context:
         yield (

@@ -25,7 +25,7 @@ from frontrank.frontiers.stochastic.sfa.hypotheses import (
     means_test,
 )
 from frontrank.frontiers.stochastic.sfa.passing import Passing
-from frontrank.frontiers.stochastic.sfa.terms import MOST_CELLS, MOST_TERMS, Terms
+from frontrank.frontiers.stochastic.sfa.terms import MOST_CELLS, MOST_TERMS, SPARE_ROWS, Terms
 from frontrank.frontiers.stochastic.swings import LEAST_SPARE_UNITS
 from frontrank.output.document import Table
 from frontrank.units.addition import Addition
@@ -39,11 +39,12 @@ from frontrank.units.technologies.stochastic import (
 from frontrank.units.technologies.technology import Estimates, Reaches, Span
 
 FORMS = {"cobb-douglas": "Cobb-Douglas", "translog": "translog"}
-SPARE_ROWS, LEAST_ZEROS = 6, 3
+LEAST_ZEROS = 3
 EXACT_FIT = 1e-9  # the residuals' standard deviation
 FEW_UNITS = phrase(
     "Each row has its own inefficiency, since so few units cannot tell a lasting one from their "
-    "size and mix. For Battese and Coelli's lasting one, give {panel='decay'}."
+    "size and mix. If it does last, these p-values are too small. For Battese and Coelli's "
+    "lasting one, give {panel='decay'}."
 )
 
 

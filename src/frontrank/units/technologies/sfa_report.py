@@ -12,10 +12,11 @@ from frontrank.frontiers.stochastic.sfa.elasticities import Elasticities, elasti
 from frontrank.frontiers.stochastic.sfa.fit import Fit
 from frontrank.frontiers.stochastic.sfa.maximum import LEAST_RATIO, is_noiseless
 from frontrank.frontiers.stochastic.sfa.passing import Passing
+from frontrank.frontiers.stochastic.sfa.terms import SPARE_ROWS
 from frontrank.output.document import Table
 from frontrank.units.addition import Addition
 from frontrank.units.technologies import stochastic
-from frontrank.units.technologies.stochastic import SIGNIFICANCE, chance
+from frontrank.units.technologies.stochastic import SIGNIFICANCE, chance, percentage
 
 CITATIONS = {
     "any": (
@@ -208,9 +209,8 @@ def _shape(fit: Fit, slopes: Elasticities, tests: dict[str, Test]) -> list[str]:
     test = tests.get(hypotheses.COBB_DOUGLAS)
     if test and not terms.is_curved.any() and test.p_value <= CLEAR:
         warning = f"The frontier bends more than Cobb-Douglas allows ({chance(test.p_value)}), "
-        findings.append(
-            Caution(warning, phrase("which the scores may count. Compare {form='translog'}."))
-        )
+        advice = phrase(" Compare {form='translog'}.") if _has_room_for_translog(fit) else ""
+        findings.append(Caution(warning, "which the scores may count.", advice))
     if np.abs(fit.basis.unknown).sum() > 1e-6:
         findings.append(
             "Some terms are combinations of others, so their coefficients are left empty. That "
@@ -221,6 +221,11 @@ def _shape(fit: Fit, slopes: Elasticities, tests: dict[str, Test]) -> list[str]:
             f"Units with a zero in {listing(apart)} have a frontier level of their own."
         )
     return findings
+
+
+def _has_room_for_translog(fit: Fit) -> bool:
+    wide = fit.terms.translog
+    return wide is not None and wide.count + len(fit.rows.context) + SPARE_ROWS <= fit.search.rows
 
 
 def _returns(returns: float, error: float, test: Test | None, is_curved: bool) -> str:
@@ -261,7 +266,7 @@ def _time(
         )
     if fit.rows.units is not None:
         change = rate("eta", 1, ("shrinks", "grows")) if fit.decays else "is taken not to change"
-        findings.append(_what_lasts(passing, change))
+        findings.append(_what_lasts(passing, lasting, change))
     if passing and not fit.decays:
         findings.append(
             "A rate of change in inefficiency would pull the frontier from where the differences "
@@ -270,22 +275,21 @@ def _time(
     return findings
 
 
-def _what_lasts(passing: Passing | None, change: str) -> str:
-    if passing is None:
+def _what_lasts(passing: Passing | None, test: Test | None, change: str) -> str:
+    if passing is None or test is None:
         return (
             f"Inefficiency is what lasts in a unit, so the order is the same in each period. It "
             f"{change}. " + phrase("With {panel='independent'}, each row has its own.")
         )
+    found = f"A test finds lasting inefficiency ({chance(test.p_value)})."
     if passing.account is None:
         return (
-            f"Inefficiency lasts in a unit, and {change}. The ups and downs about it look like "
-            "noise, so the order is the same in each period. The intervals allow that some of "
-            "them are inefficiency too."
+            f"{found} It {change}. The ups and downs about it look like noise, so the order is the "
+            "same in each period. The intervals allow that some of them are inefficiency too."
         )
     return (
-        f"About {passing.lasting_share:.0%} of a unit's inefficiency lasts through all periods, "
-        f"and that part {change}. The rest comes and goes, and the scores count both. "
-        + AS_PUBLISHED
+        f"{found} It is {percentage(passing.lasting_share, 'about ')} of a unit's inefficiency, "
+        f"and {change}. The rest comes and goes, and the scores count both. " + AS_PUBLISHED
     )
 
 

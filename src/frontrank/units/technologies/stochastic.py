@@ -163,6 +163,11 @@ def chance(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
 
 
+def percentage(share: float, hedge: str = "") -> str:
+    """For a sentence that speaks of the rest too, and so cannot say 0% or 100%."""
+    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{hedge}{share:.0%}"
+
+
 def coefficients_frame(
     terms: list[str], values: Floats, errors: Floats, freedom: float = np.inf
 ) -> pd.DataFrame:
@@ -219,7 +224,8 @@ def side_findings(columns: DistanceColumns) -> list[str]:
 
 def split_findings(share: float, test: Test | None) -> list[str]:
     """`share` is inefficiency's part in the variance about the frontier."""
-    split = f"Of the variation about the frontier, {share:.0%} is inefficiency and the rest noise."
+    part = percentage(share)
+    split = f"Of the variation about the frontier, {part} is inefficiency and the rest noise."
     if test is None:
         return [split]
     if test.p_value <= SIGNIFICANCE:

@@ -17,6 +17,7 @@ from frontrank.core.arrays import Flags, Floats
 from frontrank.core.caching import cached_property
 from frontrank.frontiers.stochastic.distance import DistanceColumns
 
+SPARE_ROWS = 6  # that a fit needs, beyond one for each coefficient
 MOST_TERMS, MOST_CELLS = 300, 50_000_000
 
 
