@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import int64, none, uint64
+from numba import float64, int64, none, uint64
 from numpy.typing import NDArray
 
 from frontrank.frontiers.svf.compiling import step
@@ -46,6 +46,16 @@ def add_where(builder: Any, word: Any, sums: Any, amount: Any) -> Any:
     """The amount is added to each lane whose bit of the word is set."""
     flags = builder.bitcast(builder.trunc(word, ir.IntType(LINE)), _FLAGS)
     return builder.select(flags, builder.fadd(sums, amount), sums)
+
+
+@instruction()
+def larger(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
+@instruction(float64)
+def lane_of(builder: Any, values: Any, lane: Any) -> Any:
+    return builder.extract_element(values, lane)
 
 
 @instruction(none)

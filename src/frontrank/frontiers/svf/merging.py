@@ -128,31 +128,36 @@ def _narrow(
     """
     (knots, at_or_above), (members, sizes, subsets) = upper, sets
     while source < end and n_sets <= room and n_edges + len(knots) <= len(edges):
-        own, smaller, smaller_size = members[source], 0, 0
+        own, last_edge, size = members[source], np.uint64(n_edges), 0
+        # Whether a knot adds members cannot be foreseen, so list those that do without a branch.
         for index in range(len(knots)):
-            size = 0
+            smaller_size, size = size, 0
             for word in range(len(own)):
                 size += bit_count(own[word] & at_or_above[index, word])
-            if size == smaller_size:
-                continue
-            target = source
-            if size < sizes[source]:
-                for word in range(len(own)):
-                    members[n_sets, word] = own[word] & at_or_above[index, word]
-                slot = _table_slot(table, members, n_sets)
-                if table[slot] == 0:
-                    table[slot], sizes[n_sets], subsets[n_sets] = n_sets, size, smaller
-                    n_sets += 1
-                target = whole(table[slot])
-            if smaller_size > sizes[subsets[target]]:
-                subsets[target] = smaller
-            if smaller:
-                edges[n_edges - 1, FIRST] = knots[index] + 1
-            edges[n_edges, SOURCE], edges[n_edges, TARGET] = source, target
-            edges[n_edges, FIRST], edges[n_edges, LAST] = 0, knots[index]
-            n_edges, smaller, smaller_size = n_edges + 1, target, size
-            if target == source:
+            edges[last_edge, LAST], edges[last_edge, TARGET] = index, size
+            last_edge += np.uint64(size > smaller_size)
+            if size == sizes[source]:
                 break
+        smaller, n_smaller = np.uint32(0), np.uint32(0)
+        for edge in range(np.uint64(n_edges), last_edge):
+            upper_set, n_members, target = edges[edge, LAST], edges[edge, TARGET], np.uint32(source)
+            if edge + ONE < last_edge:
+                for word in range(len(own)):
+                    members[n_sets, word] = own[word] & at_or_above[upper_set, word]
+                slot = _table_slot(table, members, n_sets)
+                is_new = table[slot] == 0
+                target = np.uint32(n_sets) if is_new else table[slot]
+                table[slot], sizes[n_sets], subsets[n_sets] = target, n_members, 0
+                n_sets += is_new
+                edges[edge, FIRST] = knots[edges[edge + ONE, LAST]] + 1
+            else:
+                edges[edge, FIRST] = 0
+            known = subsets[target]
+            subsets[target] = smaller if n_smaller > sizes[np.uint64(known)] else known
+            edges[edge, SOURCE], edges[edge, TARGET] = source, target
+            edges[edge, LAST] = knots[upper_set]
+            smaller, n_smaller = target, n_members
+        n_edges = whole(last_edge)
         source += 1
     return source, n_sets, n_edges
 

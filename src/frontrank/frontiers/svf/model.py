@@ -1,5 +1,6 @@
 """The merged SVF model of one table on one grid, within limits on its size."""
 
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,16 @@ def merge_within(
     """The model of `inputs` on the grid that spans `span`, or None if it would pass the limits."""
     inputs, span = np.array(inputs, float, order="C"), np.array(span, float, order="C")
     return merged(inputs, span, int(d), float(below), *limits)
+
+
+def is_within(limits: Limits, inputs: Floats, span: Floats, d: int) -> bool:
+    """A small table needs no merging to tell: a set is fixed by its lowest unit in each input."""
+    n_units, n_inputs = inputs.shape
+    if n_units <= limits.occupied_cells and (d + 1) ** n_inputs <= limits.covered_cells:
+        n_distinct = len(set(map(tuple, inputs.tolist())))
+        if sum(comb(n_distinct, count + 1) for count in range(n_inputs)) <= limits.merged_cells:
+            return True
+    return merge_within(limits, inputs, span, d) is not None
 
 
 @kernel

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.svf.bits import Indices
+from frontrank.frontiers.svf.bits import ONE, Indices, lane_of, larger, positive_bits
 from frontrank.frontiers.svf.compiling import allocating_step, inlined_step, step, whole
 from frontrank.frontiers.svf.factor import (
     Factor,
@@ -22,9 +22,9 @@ from frontrank.frontiers.svf.factor import (
     solve,
 )
 from frontrank.frontiers.svf.set_passes import Derivatives, hessian_row
-from frontrank.frontiers.svf.targets import CellOutputs, Targets, violation
+from frontrank.frontiers.svf.targets import CellOutputs, Targets, bounds_at
 from frontrank.solvers.simplex.basis import LINE
-from frontrank.solvers.simplex.lanes import lanes, store
+from frontrank.solvers.simplex.lanes import lanes, load, lowest_bit, store, unless
 
 # The Hessian is often singular. This much ridge outweighs the factor's rounding errors.
 RELATIVE_RIDGE = 1e-14
@@ -44,6 +44,8 @@ class WorkingSet(NamedTuple):
     cell: Indices  # (cells,), by slot
     place: Ints  # (cells,), by slot: the variable's kink or segment, odd if it is free
     change: Floats  # (cells,), by slot: the Newton step
+    lowest: Floats  # (cells and more,), by slot: the bounds on the frontier, if it is fixed
+    highest: Floats
 
 
 class ActiveSet(NamedTuple):
@@ -68,8 +70,9 @@ def first_working_set(outputs: CellOutputs) -> WorkingSet:
     lists, cells = np.zeros((4, n_cells), np.int64), np.zeros(n_cells, np.uint32)
     for cell in range(n_cells):
         cells[cell], lists[0, cell] = cell, cell if n_cells <= FEW_CELLS else -1
-    targets = Targets(np.zeros(len(outputs.values) + 2 * n_cells), lists[1], lists[2])
-    return WorkingSet(targets, lists[0], cells, lists[3], np.zeros(n_cells))
+    levels, rows = np.zeros(len(outputs.values) + 2 * n_cells), aligned_rows(whole(5), n_cells)
+    targets = Targets(levels, lists[1], lists[2], rows[3], rows[4])
+    return WorkingSet(targets, lists[0], cells, lists[3], rows[0], rows[1], rows[2])
 
 
 @allocating_step
@@ -77,7 +80,7 @@ def empty_active_set(working: WorkingSet) -> ActiveSet:
     n_slots = 0
     for slot in working.slot_of_cell:
         n_slots += slot >= 0
-    rows, lists = aligned_rows(whole(8), n_slots), np.zeros((2, n_slots), np.uint32)
+    rows, lists = aligned_rows(whole(8), n_slots), np.zeros((2, n_slots + LINE), np.uint32)
     border = aligned_rows(whole(1), LINE * n_slots)[0]
     hessian, factor = (
         aligned_rows(n_slots, n_slots),
@@ -86,7 +89,7 @@ def empty_active_set(working: WorkingSet) -> ActiveSet:
     return ActiveSet(
         hessian,
         rows[0][:n_slots],
-        lists[0],
+        lists[0][:n_slots],
         lists[1],
         factor,
         rows[1],
@@ -119,21 +122,23 @@ def newton_step(
         active.fitted[slot] = active.reached[slot] = derivatives.fitted[working.cell[slot]]
         working.change[slot], active.unpriced[slot] = 0.0, 0.0
         n_free += active.is_free[slot]
-    n_free = _resume(active, n_free, working, derivatives, least_ridge)
+    n_free, n_listed = _resume(active, n_free, working)
     pivots = 0
     while pivots < 1000 + 20 * n_slots:
         pivots += 1
+        _release(active, n_free, n_listed, working, derivatives, least_ridge)
+        n_free = n_listed
         curvature = _newton_direction(active, n_free, working)
         _ratio_test(active, n_free, working, duals)
         length, fall, last_met = _line_search(active, n_free, working, curvature)
         decrease += fall
         _move(active, n_free, working.change, length)
         if last_met < 0:
-            if not _price(active, n_free, working, tolerance):
+            n_listed = _price(active, n_free, working, tolerance)
+            if n_listed == n_free:
                 break
-            n_free = _release(active, n_free, n_free, working, derivatives, least_ridge)
         elif not working.place[active.free[last_met]] & 1:
-            n_free = _fix(active, n_free, last_met)
+            n_listed = n_free = _fix(active, n_free, working, last_met)
     return decrease, pivots
 
 
@@ -157,7 +162,7 @@ def seems_settled(active: ActiveSet, working: WorkingSet, duals: Floats, fitted:
 @inlined_step
 def _newton_direction(active: ActiveSet, n_free: int, working: WorkingSet) -> float:
     """Solve H·direction = −gradient in the free variables, and return directionᵀ·H·direction."""
-    (levels, origin, _), direction = working.targets, active.direction
+    levels, origin, direction = working.targets.levels, working.targets.origin, active.direction
     store(direction, n_free & -LINE, lanes(0.0))
     for position in range(n_free):
         slot = active.free[position]
@@ -185,7 +190,7 @@ def _line_search(
 
     Returns the step length, the objective's decrease, and the position that met a kink last, or −1.
     """
-    levels, origin, top_kink = working.targets
+    levels, origin, top_kink, _, _ = working.targets
     length, slope, decrease, last_met = 0.0, -curvature, 0.0, -1
     while curvature > 0.0:
         end, nearest = length - slope / curvature, -1
@@ -222,20 +227,32 @@ def _move(active: ActiveSet, n_free: int, change: Floats, length: float) -> None
 
 
 @inlined_step
-def _price(active: ActiveSet, n_free: int, working: WorkingSet, tolerance: float) -> bool:
-    """Move the most violated fixed variables off their kinks. Returns whether there were any."""
-    fitted, misses, worst, n_freed = active.fitted, active.gap, 0.0, 0
+def _price(active: ActiveSet, n_free: int, working: WorkingSet, tolerance: float) -> int:
+    """Move the most violated fixed variables off their kinks, and list them after the free ones.
+
+    Returns how many are listed now.
+    """
+    misses, by_lane, worst, n_listed = active.gap, lanes(0.0), 0.0, n_free
     for position in range(n_free):
         _update_frontier(active, active.free[position])
-    for slot in range(len(active.free)):
-        miss = violation(working.targets, working.cell[slot], working.place[slot], fitted[slot])
-        active.reached[slot], misses[slot] = fitted[slot], 0.0 if active.is_free[slot] else miss
-        worst = max(worst, abs(misses[slot]))
-    for slot in range(len(active.free) if worst > tolerance else 0):
-        if abs(misses[slot]) >= worst * (NEARLY if n_freed < MOST_FREED else 1.0):
-            working.place[slot] += 1 if misses[slot] < 0.0 else -1
-            n_freed += 1
-    return n_freed > 0
+    for start in range(0, len(active.free), LINE):
+        fitted = load(active.fitted, start)
+        under, over = load(working.lowest, start) - fitted, fitted - load(working.highest, start)
+        miss = unless(active.is_free, start, larger(under, over))
+        store(active.reached, start, fitted)
+        store(misses, start, miss)
+        by_lane = larger(miss, by_lane)
+    for lane in range(LINE):
+        worst = max(worst, lane_of(by_lane, lane))
+    for start in range(0, len(active.free) if worst > tolerance else 0, LINE):
+        bits = positive_bits(load(misses, start) - NEARLY * worst)
+        while bits:
+            slot, bits = start + lowest_bit(bits), bits & (bits - ONE)
+            if n_listed < n_free + MOST_FREED or misses[slot] == worst:
+                working.place[slot] += 1 if active.fitted[slot] > working.highest[slot] else -1
+                active.free[n_listed], active.is_free[slot] = slot, 1
+                n_listed += 1
+    return n_listed
 
 
 @step
@@ -245,29 +262,29 @@ def _update_frontier(active: ActiveSet, slot: int) -> None:
 
 
 @inlined_step
-def _resume(
-    active: ActiveSet,
-    n_free: int,
-    working: WorkingSet,
-    derivatives: Derivatives,
-    least_ridge: float,
-) -> int:
-    """Fit the factor to the variables that are free now, and return their number.
+def _resume(active: ActiveSet, n_free: int, working: WorkingSet) -> tuple[int, int]:
+    """List the variables that are free now. Returns how many the factor holds, and how many in all.
 
     They keep their order: those that came last are the likeliest to go, and the cheapest.
     """
     if n_free and active.ridge[active.free[0]] > 0.0:
         for position in range(n_free - 1, -1, -1):
             if not working.place[active.free[position]] & 1:
-                n_free = _fix(active, n_free, position)
-        return _release(active, n_free, n_free, working, derivatives, least_ridge)
-    clear(active.factor, n_free)
-    n_listed = 0
-    for position in range(n_free):
-        slot = active.free[n_listed] = active.free[position]
-        active.is_free[slot] = working.place[slot] & 1
-        n_listed += working.place[slot] & 1
-    return _release(active, whole(0), n_listed, working, derivatives, least_ridge)
+                n_free = _fix(active, n_free, working, position)
+        n_listed = n_free
+    else:
+        clear(active.factor, n_free)
+        n_listed = 0
+        for position in range(n_free):
+            slot = active.free[n_listed] = active.free[position]
+            active.is_free[slot] = working.place[slot] & 1
+            n_listed += working.place[slot] & 1
+        n_free = 0
+    for other in range(len(active.free)):
+        if working.place[other] & 1 > active.is_free[other]:
+            active.free[n_listed], active.is_free[other] = other, 1
+            n_listed += 1
+    return n_free, n_listed
 
 
 @step
@@ -278,15 +295,8 @@ def _release(
     working: WorkingSet,
     derivatives: Derivatives,
     least_ridge: float,
-) -> int:
-    """List the variables that have left their kinks, and extend the factor from `n_free` to them.
-
-    Returns the free ones' new number.
-    """
-    for slot in range(len(active.free)):
-        if working.place[slot] & 1 > active.is_free[slot]:
-            active.free[n_listed], active.is_free[slot] = slot, 1
-            n_listed += 1
+) -> None:
+    """Extend the factor from the first `n_free` variables to all that are listed."""
     border = active.factor.border
     while n_free < n_listed:
         count = min(n_listed - n_free, LINE)
@@ -296,7 +306,7 @@ def _release(
             slot = active.free[n_free + lane]
             row = active.hessian[slot]
             if active.ridge[slot] == 0.0:
-                hessian_row(derivatives, working.cell[slot], working.cell, row, len(active.free))
+                hessian_row(derivatives, working.cell, slot, row, len(active.free))
                 active.ridge[slot] = RELATIVE_RIDGE * row[slot] + least_ridge
                 row[slot] += active.ridge[slot]
             active.factor.pivots[n_free + lane] = active.ridge[slot]
@@ -304,15 +314,17 @@ def _release(
                 border[LINE * position + lane] = row[active.free[position]]
         extend(active.factor, n_free, count)
         n_free += count
-    return n_free
 
 
-@inlined_step
-def _fix(active: ActiveSet, n_free: int, leaving: int) -> int:
+@step
+def _fix(active: ActiveSet, n_free: int, working: WorkingSet, leaving: int) -> int:
     """Take a position from the free variables and from the factor. Returns their new number."""
-    _update_frontier(active, active.free[leaving])
+    slot = active.free[leaving]
+    _update_frontier(active, slot)
+    active.is_free[slot] = 0
+    bounds = bounds_at(working.targets, working.cell[slot], working.place[slot])
+    working.lowest[slot], working.highest[slot] = bounds
     remove(active.factor, n_free, leaving, active.direction)
-    active.is_free[active.free[leaving]] = 0
     for position in range(leaving, n_free - 1):
         active.free[position] = active.free[position + 1]
     return n_free - 1

@@ -1,13 +1,21 @@
 """Solve the SVF along a path of (C, ε), each solution starting from a neighbour's."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
 from frontrank.frontiers.svf.bits import ONE
-from frontrank.frontiers.svf.compiling import kernel, step, whole
-from frontrank.frontiers.svf.dual import NEEDS_ROOM, OPTIMAL, TOLERANCE, minimise
+from frontrank.frontiers.svf.compiling import allocating_step, kernel, step, whole
+from frontrank.frontiers.svf.dual import NEEDS_ROOM, OPTIMAL, TOLERANCE, Dual, dual_on, minimise
 from frontrank.frontiers.svf.merging import SetTree, covered_cells
-from frontrank.frontiers.svf.newton_step import empty_active_set, first_working_set, seems_settled
+from frontrank.frontiers.svf.newton_step import (
+    ActiveSet,
+    WorkingSet,
+    empty_active_set,
+    first_working_set,
+    seems_settled,
+)
 from frontrank.frontiers.svf.pricing import (
     Prices,
     first_prices,
@@ -15,8 +23,8 @@ from frontrank.frontiers.svf.pricing import (
     near_subtree,
     sum_all,
 )
-from frontrank.frontiers.svf.set_passes import Point, no_derivatives, node_at, origin, sum_at
-from frontrank.frontiers.svf.targets import by_cell, set_targets
+from frontrank.frontiers.svf.set_passes import node_at, sum_at
+from frontrank.frontiers.svf.targets import CellOutputs, by_cell, set_targets
 
 # Newton's method needs few steps from the solution at a C that is this much smaller.
 LARGEST_RISE = 100.0
@@ -26,6 +34,39 @@ MANY_CELLS, SMALLER_RISE = 500, 12.0
 FEW_UNITS = 100
 # If a frontier holds for the largest C, one Newton step shows it, and a second mends its rounding.
 MOST_STEPS, STEPS_AHEAD = 500, 2
+
+
+class Path(NamedTuple):
+    """The settings, and what is known of them so far."""
+
+    penalties: Floats
+    margins: Floats
+    outputs: CellOutputs
+    size: float  # the largest output
+    last_duals: Floats  # (margins · cells, 2): for each ε, those at the last C
+    work: Ints  # (margins,): what the last step from the ε before took; for the first, a step in C
+    is_final: Ints  # (margins,): whether the solution holds for every larger C
+    frontier: Floats  # (cells,): the one that a look ahead must find again
+
+
+class Position(NamedTuple):
+    """The setting to solve next."""
+
+    row: int
+    column: int
+    C: float  # that of the row, or a stepping stone to it
+    restarts: bool  # from this ε's last C, and not from the ε before
+    looks_ahead: bool  # to the largest C, as the setting itself is solved
+    spent: int  # the work on it so far
+
+
+class Solutions(NamedTuple):
+    """As `solve_path` returns them."""
+
+    places: Ints
+    values: Floats
+    of_setting: Ints
+    counts: Ints  # (2,): of the values, and of the solutions
 
 
 @kernel
@@ -47,94 +88,89 @@ def solve_path(
     outputs, size = by_cell(occupied, cell_of_unit, output, rising), max(output[rising[-1]], 0.0)
     n_cells, n_sets, n_margins = len(occupied), len(tree.node_of_set), len(margins)
     working, prices = first_working_set(outputs), first_prices(tree, n_cells, n_margins)
-    solution_of = np.zeros((len(penalties), n_margins), np.int64)
-    # The system commits these pages only as they are written.
-    places = np.empty(solution_of.size * n_sets, np.int64)
-    values, n_values, n_solved = np.empty(len(places)), whole(0), whole(0)
-    # For each ε: the duals at the last C, the work that a step from the ε before last took, and
-    # whether its solution holds for every larger C.
-    last_duals, frontier = np.zeros((n_margins * n_cells, 2)), np.zeros(n_cells)
-    work, is_final = np.zeros(n_margins, np.int64), np.zeros(n_margins, np.int64)
-    # A cold start is easy near the weight that spreads the largest output over all cells.
-    easy = size / covered_cells(tree.multiplicity) * min(1.0, FEW_UNITS / len(output))
-    C = _next_penalty(easy, penalties[0], n_cells)
+    duals, lists = np.zeros((n_margins * n_cells, 2)), np.zeros((2, n_margins), np.int64)
+    path = Path(penalties, margins, outputs, size, duals, lists[0], lists[1], np.zeros(n_cells))
+    found = _no_solutions(len(penalties), n_margins, n_sets)
+    # A cold start is easy not far above the weight that spreads the largest output over all cells.
+    easy = 20 * size / covered_cells(tree.multiplicity) * min(1.0, FEW_UNITS / len(output))
+    C, first = _next_penalty(easy, penalties[0], n_cells), whole(0)
     set_targets(working.targets, outputs, C, margins[0])
-    _start_cold(last_duals, working.targets.top_kink, cell_of_unit[rising[-1]])
-    row = column = spent = whole(0)
-    restart, looks_ahead = True, False
-    while row < len(penalties):
-        part = near_subtree(tree, prices)
-        derivatives = no_derivatives(part, n_cells)
-        # One of the points is the iterate, and the other is for trials.
-        points, current = (origin(part, n_cells), origin(part, n_cells)), whole(0)
-        scratch, fitted = np.empty((len(part.parent), 3)), derivatives.fitted
-        is_fresh, outcome = True, whole(NEEDS_ROOM)
-        while row < len(penalties) and outcome == NEEDS_ROOM:
+    _start_cold(duals, working.targets.top_kink, cell_of_unit[rising[-1]])
+    at = Position(first, first, C, first == 0, first != 0, first)
+    while at.row < len(penalties):
+        dual, is_fresh, needs_room = dual_on(near_subtree(tree, prices), n_cells), first == 0, True
+        while needs_room:
             active = empty_active_set(working)
-            while row < len(penalties):
-                is_asked = penalties[row] == C
-                if is_final[column]:
-                    solution_of[row, column] = solution_of[row - 1, column]
-                else:
-                    tried, most_steps = (
-                        (penalties[-1], STEPS_AHEAD) if looks_ahead else (C, MOST_STEPS)
-                    )
-                    set_targets(working.targets, outputs, tried, margins[column])
-                    last = last_duals[column * n_cells : (column + 1) * n_cells]
-                    resumes, is_fresh = is_fresh | (restart & (spent == 0)), False
-                    outcome, taken, current = minimise(
-                        part,
-                        working,
-                        derivatives,
-                        active,
-                        points,
-                        scratch,
-                        current,
-                        last,
-                        resumes,
-                        size / tried,
-                        most_steps,
-                    )
-                    spent += taken
-                    if outcome == NEEDS_ROOM or (
-                        outcome == OPTIMAL and misses_a_set(tree, prices, last, column)
-                    ):
-                        break
-                    if looks_ahead:
-                        # A frontier that is optimal for two values of C is so for all between.
-                        has_stayed = _move_to(frontier, tried, fitted) <= TOLERANCE * size
-                        is_final[column], looks_ahead = has_stayed & (outcome == OPTIMAL), False
-                    else:
-                        if column == 0 or not restart:
-                            work[column] = spent
-                        solution_of[row, column] = n_solved if outcome == OPTIMAL else -1
-                        if is_asked and outcome == OPTIMAL:
-                            n_values = _write_sums(
-                                part,
-                                points,
-                                current,
-                                C,
-                                n_solved * n_sets,
-                                places,
-                                values,
-                                n_values,
-                            )
-                            n_solved += 1
-                            looks_ahead = seems_settled(active, working, last, fitted)
-                            looks_ahead &= row + 1 < len(penalties)
-                    if looks_ahead:
-                        _move_to(frontier, C, fitted)
-                        continue
-                # Go on from this ε if it was solved just now, unless a step in C has been cheaper.
-                restart, column, spent = spent == 0, column + 1, 0
-                if is_asked and column < n_margins:
-                    restart |= work[column] > work[0]
-                else:
-                    restart, row, column = True, row + is_asked, 0
-                    C = _next_penalty(C, penalties[min(row, len(penalties) - 1)], n_cells)
-    negative = np.zeros(n_sets if solution_of.size == 1 else 0)
-    _write_negative(tree, prices, last_duals, C, negative)
-    return places[:n_values], values[:n_values], solution_of, negative
+            at, needs_room = _follow(path, at, tree, prices, dual, is_fresh, working, active, found)
+            is_fresh = False
+    negative = np.zeros(n_sets if found.of_setting.size == 1 else 0)
+    _write_negative(tree, prices, duals, at.C, negative)
+    n_values = found.counts[0]
+    return found.places[:n_values], found.values[:n_values], found.of_setting, negative
+
+
+@step
+def _follow(
+    path: Path,
+    at: Position,
+    tree: SetTree,
+    prices: Prices,
+    dual: Dual,
+    is_fresh: bool,
+    working: WorkingSet,
+    active: ActiveSet,
+    found: Solutions,
+) -> tuple[Position, bool]:
+    """Solve settings until the path ends, `dual` lacks a set of `tree`, or `active` lacks a cell.
+
+    Returns where that was, and whether for the last reason. A fresh `dual` has no point yet.
+    """
+    n_cells, fitted = len(path.frontier), dual.derivatives.fitted
+    while at.row < len(path.penalties):
+        row, column, C, restarts, looks_ahead, spent = at
+        if path.is_final[column]:
+            found.of_setting[row, column] = found.of_setting[row - 1, column]
+            at = _next_position(path, at, spent)
+            continue
+        tried, most_steps = (path.penalties[-1], STEPS_AHEAD) if looks_ahead else (C, MOST_STEPS)
+        set_targets(working.targets, path.outputs, tried, path.margins[column])
+        last = path.last_duals[column * n_cells : (column + 1) * n_cells]
+        resumes, is_fresh = is_fresh | (restarts & (spent == 0)), False
+        outcome, work = minimise(
+            dual, working, active, last, resumes, path.size / tried, most_steps
+        )
+        spent, is_optimal = spent + work, outcome == OPTIMAL
+        if outcome == NEEDS_ROOM or (is_optimal and misses_a_set(tree, prices, last, column)):
+            return Position(row, column, C, restarts, looks_ahead, spent), outcome == NEEDS_ROOM
+        if looks_ahead:
+            # A frontier that is optimal for two values of C is so for all between.
+            has_stayed = _move_to(path.frontier, tried, fitted) <= TOLERANCE * path.size
+            path.is_final[column] = has_stayed & is_optimal
+        else:
+            if column == 0 or not restarts:
+                path.work[column] = spent
+            found.of_setting[row, column] = -1
+            if is_optimal and path.penalties[row] == C:
+                _add_solution(found, at, dual, len(tree.node_of_set))
+                if row + 1 < len(path.penalties) and seems_settled(active, working, last, fitted):
+                    _move_to(path.frontier, C, fitted)
+                    at = Position(row, column, C, restarts, is_optimal, spent)
+                    continue
+        at = _next_position(path, at, spent)
+    return at, False
+
+
+@step
+def _next_position(path: Path, at: Position, spent: int) -> Position:
+    """Go on from this ε if it was solved just now, unless a step in C has been cheaper."""
+    is_asked = path.penalties[at.row] == at.C
+    row, column, C, restarts = at.row, at.column + 1, at.C, True
+    if is_asked and column < len(path.margins):
+        restarts = spent == 0 or path.work[column] > path.work[0]
+    else:
+        row, column = row + is_asked, 0
+        C = _next_penalty(C, path.penalties[min(row, len(path.penalties) - 1)], len(path.frontier))
+    return Position(row, column, C, restarts, False, whole(0))
 
 
 @step
@@ -166,26 +202,27 @@ def _move_to(frontier: Floats, C: float, fitted: Floats) -> float:
     return moved
 
 
+@allocating_step
+def _no_solutions(n_penalties: int, n_margins: int, n_sets: int) -> Solutions:
+    # The system commits these pages only as they are written.
+    places = np.empty(n_penalties * n_margins * n_sets, np.int64)
+    of_setting = np.zeros((n_penalties, n_margins), np.int64)
+    return Solutions(places, np.empty(len(places)), of_setting, np.zeros(2, np.int64))
+
+
 @step
-def _write_sums(
-    part: SetTree,
-    points: tuple[Point, Point],
-    current: int,
-    C: float,
-    first: int,
-    places: Ints,
-    values: Floats,
-    n_values: int,
-) -> int:
-    """Append the positive sums to the `n_values` so far, and return how many there are now."""
-    point, entry = points[current], np.uint64(n_values)
-    for word in range(len(point.positive)):
-        bits = point.positive[word]
+def _add_solution(found: Solutions, at: Position, dual: Dual, n_sets: int) -> None:
+    places, values, of_setting, counts = found
+    entry, first = np.uint64(counts[0]), counts[1] * n_sets
+    for word in range(len(dual.point.positive)):
+        bits = dual.point.positive[word]
         while bits:
             node, bits = node_at(word, bits), bits & (bits - ONE)
-            places[entry], values[entry] = first + part.set_of_node[node], C * sum_at(point, node)
+            places[entry] = first + dual.tree.set_of_node[node]
+            values[entry] = at.C * sum_at(dual.point, node)
             entry += ONE
-    return whole(entry)
+    of_setting[at.row, at.column] = counts[1]
+    counts[0], counts[1] = entry, counts[1] + 1
 
 
 @step

@@ -20,12 +20,13 @@ from frontrank.frontiers.svf.bits import (
     highest_bit,
     pair_totals,
     positive_bits,
+    where_bits,
 )
 from frontrank.frontiers.svf.compiling import allocating_step, step, whole
 from frontrank.frontiers.svf.factor import aligned_rows
 from frontrank.frontiers.svf.merging import SetTree
 from frontrank.solvers.simplex.basis import LINE
-from frontrank.solvers.simplex.lanes import lanes, load, lowest_bit, store
+from frontrank.solvers.simplex.lanes import lanes, load, lowest_bit, store, total
 
 # Keeping the whole Hessian costs about nodes · cells. Beyond this, a row is made when it is needed.
 MOST_KEPT = 20_000_000
@@ -64,6 +65,14 @@ def origin(tree: SetTree, n_cells: int) -> Point:
 @step
 def sum_at(point: Point, node: int | np.uint64) -> float:
     return point.sums[node, 0] + point.sums[node, 1]
+
+
+@step
+def sum_of_members(members: Words, by_cell: Floats, n_cells: int) -> float:
+    sums = lanes(0.0)
+    for start in range(0, n_cells, LINE):
+        sums = sums + where_bits(members[start >> 6] >> np.uint64(start & 63), load(by_cell, start))
+    return total(sums)
 
 
 @step
@@ -124,15 +133,14 @@ def _add_by_member(
 
 
 @step
-def hessian_row(
-    derivatives: Derivatives, cell: int, cells: Indices, row: Floats, size: int
-) -> None:
-    """Fill `row` with the entries between this cell and the first `size` of `cells`."""
+def hessian_row(derivatives: Derivatives, cells: Indices, own: int, row: Floats, size: int) -> None:
+    """Fill `row` with the entries between `cells[own]` and the first `size` of `cells`."""
     _, members, listed, amounts, by_cell, _, half_hessian, _, _, _ = derivatives
+    cell = cells[own]
     if len(half_hessian):
         for place in range(size):
-            other = cells[place]
-            row[place] = half_hessian[cell, other] + half_hessian[other, cell] * (other != cell)
+            row[place] = half_hessian[cell, cells[place]] + half_hessian[cells[place], cell]
+        row[own] = half_hessian[cell, cell]
         return
     each = count = np.uint64(0)
     while listed[0, each]:

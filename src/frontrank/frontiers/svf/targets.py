@@ -34,6 +34,8 @@ class Targets(NamedTuple):
     levels: Floats  # (units + 2·cells,)
     origin: Ints  # (cells,)
     top_kink: Ints  # (cells,): the first kink that the variable can reach
+    least: Floats  # (cells and more,): the bounds on the variable
+    most: Floats
 
 
 @allocating_step
@@ -55,7 +57,7 @@ def by_cell(occupied: Ints, cell_of_unit: Ints, output: Floats, rising: Ints) ->
 
 @step
 def set_targets(targets: Targets, outputs: CellOutputs, C: float, epsilon: float) -> None:
-    levels, origin, top_kink = targets
+    levels, origin, top_kink, least, most = targets
     values, start, floor = outputs
     for cell in range(len(floor)):
         origin[cell] = start[cell] + 2 * cell + 1
@@ -70,11 +72,11 @@ def set_targets(targets: Targets, outputs: CellOutputs, C: float, epsilon: float
         # Where a lower cell sets the floor, this cell's own lower bound can never bind.
         sets_floor = values[start[cell + 1] - 1] >= floor[cell]
         levels[origin[cell] + top_kink[cell] - 1] = floor[cell] / C if sets_floor else -np.inf
+        least[cell], most[cell] = -n_units, np.inf if sets_floor else -top_kink[cell]
 
 
 @step
-def violation(targets: Targets, cell: int, place: int, fitted: float) -> float:
-    """How far the frontier must rise (or, if negative, fall) to meet the conditions of a place."""
+def bounds_at(targets: Targets, cell: int, place: int) -> tuple[float, float]:
+    """The lowest and the highest frontier that meet the conditions of a place."""
     levels, origin = targets.levels, targets.origin[cell]
-    lowest, highest = levels[origin + ((place - 1) >> 1)], levels[origin + (place >> 1)]
-    return min(max(fitted, lowest), highest) - fitted
+    return levels[origin + ((place - 1) >> 1)], levels[origin + (place >> 1)]

@@ -11,7 +11,7 @@ from frontrank.core.parallel import run_tasks
 from frontrank.frontiers.splits import Split
 from frontrank.frontiers.svf.frontier import SupportVectorFrontier, fit_svf
 from frontrank.frontiers.svf.held_out import Fold
-from frontrank.frontiers.svf.model import TUNING_BUDGET, finest_fitting, merge_within
+from frontrank.frontiers.svf.model import TUNING_BUDGET, finest_fitting, is_within
 from frontrank.frontiers.svf.options import SOLVER, Grid, Values
 
 PAPER_C = (0.001, 0.01, 0.1, 1.0, 100.0, 1000.0)
@@ -121,6 +121,6 @@ def first_best(errors: Floats, size: float) -> Ints:
 def _affordable_d(fold: Fold, n_units: int) -> list[int]:
     """The paper's tenths of n; where n is past the budget, tenths of the finest d within it."""
     finest = n_units
-    if not merge_within(TUNING_BUDGET, fold.inputs, fold.span, finest):
+    if not is_within(TUNING_BUDGET, fold.inputs, fold.span, finest):
         finest = finest_fitting(TUNING_BUDGET, fold.inputs, fold.span, finest - 1)
     return sorted({max(1, round(tenth * finest / 10)) for tenth in range(1, 11)})
