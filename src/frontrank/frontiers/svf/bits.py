@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import float64, int64, none, uint64
+from numba.core.cgutils import global_constant
 from numpy.typing import NDArray
 
 from frontrank.frontiers.svf.compiling import step
@@ -17,6 +18,7 @@ Indices = NDArray[np.uint32]
 
 ONE = np.uint64(1)
 _FLAGS = ir.VectorType(ir.IntType(1), LINE)
+_PATTERNS = [[float(bits >> lane & 1) for lane in range(LINE)] for bits in range(2**LINE)]
 
 
 @instruction(int64)
@@ -43,9 +45,16 @@ def where_bits(builder: Any, word: Any, values: Any) -> Any:
 
 @instruction()
 def add_where(builder: Any, word: Any, sums: Any, amount: Any) -> Any:
-    """The amount is added to each lane whose bit of the word is set."""
-    flags = builder.bitcast(builder.trunc(word, ir.IntType(LINE)), _FLAGS)
-    return builder.select(flags, builder.fadd(sums, amount), sums)
+    """The amount is added to each lane whose bit of the word is set.
+
+    Without AVX-512, making a mask of the bits takes longer than looking them up as 0s and 1s.
+    """
+    patterns = builder.module.globals.get("patterns") or global_constant(
+        builder, "patterns", ir.ArrayType(sums.type, len(_PATTERNS))([*map(sums.type, _PATTERNS)])
+    )
+    ones = builder.gep(patterns, [word.type(0), builder.and_(word, word.type(len(_PATTERNS) - 1))])
+    product = builder.fmul(builder.load(ones), amount, flags=["contract"])
+    return builder.fadd(sums, product, flags=["contract"])
 
 
 @instruction()
