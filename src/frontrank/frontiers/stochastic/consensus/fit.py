@@ -7,13 +7,14 @@ import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
 from frontrank.core.caching import cached_property
+from frontrank.core.parallel import run_steps
 from frontrank.data.shapes import standardised
 from frontrank.frontiers.stochastic.averaged.distance import Distance
 from frontrank.frontiers.stochastic.averaged.ensemble import LEAST_WEIGHT, Ensemble, fit_ensemble
 from frontrank.frontiers.stochastic.averaged.fit import Fit as FormFit
 from frontrank.frontiers.stochastic.belief import Belief, chance_that_all_lasts
 from frontrank.frontiers.stochastic.consensus.splits import MOST_WEIGHED_ROWS, Splits, split
-from frontrank.frontiers.stochastic.consensus.wrinkles import with_wrinkles
+from frontrank.frontiers.stochastic.consensus.wrinkles import with_wrinkles, wrinkles
 from frontrank.frontiers.stochastic.even_steps import lattice
 from frontrank.frontiers.stochastic.swings import same_slopes
 
@@ -43,10 +44,14 @@ class Fit:
         sample, swings = distance.sample, _swings(distance)
         if _swings_tell(distance):
             swings = swings[:, :0]
-        ensemble = fit_ensemble(
-            replace(sample, shifts=np.hstack([sample.shifts, swings])), rng, n_jobs
-        )
-        ensemble = with_wrinkles(ensemble, distance.mix, units_recur)
+        shifted = replace(sample, shifts=np.hstack([sample.shifts, swings]))
+        steps = [
+            lambda: fit_ensemble(shifted, rng, n_jobs),
+            lambda: wrinkles(shifted, distance.mix, units_recur),
+        ]
+        ensemble, terms = run_steps(steps, len(sample), n_jobs)
+        if terms is not None:
+            ensemble = with_wrinkles(ensemble, terms)
         count = ACCOUNTS if len(sample) <= MOST_WEIGHED_ROWS else ACCOUNTS_OF_MANY_ROWS
         rows = _Gaps.of(ensemble, 0, swings, distance.spread)
         if (units := sample.units) is None:

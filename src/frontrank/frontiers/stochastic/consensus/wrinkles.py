@@ -33,14 +33,18 @@ SMALL_SHARE = 0.01
 FAR_NEIGHBOUR, CLUMPED, MOST_CHECKED_ROWS = 12, 0.12, 100
 
 
-def with_wrinkles(ensemble: Ensemble, mix: Mix | None, units_recur: bool) -> Ensemble:
-    """The wrinkles are the first shifts of the further fits."""
-    best = ensemble.best
-    sample, gaps = best.sample, best.gaps[0].mean
+def wrinkles(sample: Sample, mix: Mix | None, units_recur: bool) -> Floats | None:
+    """(rows, terms), if the table may have any."""
     # A unit's rows lie close together, so wrinkles would follow its own inefficiency.
     if units_recur or _come_in_clumps(places := _places(sample, mix)):
-        return ensemble
-    terms = _terms(sample, places)
+        return None
+    return _terms(sample, places)
+
+
+def with_wrinkles(ensemble: Ensemble, terms: Floats) -> Ensemble:
+    """They are the first shifts of the further fits."""
+    best = ensemble.best
+    sample, gaps = best.sample, best.gaps[0].mean
     lengths = (terms**2).sum(axis=0)
     odds = DEPTHS[:, None] ** 2 * lengths
     pulls = (standardised(gaps[:, None])[0][:, 0] @ terms) ** 2 / lengths
