@@ -76,7 +76,7 @@ def _intervals(
         averaged = link(belief.weights @ belief.parts.moments().mean)
     ranks = np.empty((2, len(low)), np.int64)
     for rows in [np.arange(len(low))] if is_whole else span.data.rows_by_period().values():
-        ranks[:, rows] = ranks_from_belief(belief.take(rows), confidence, rng)
+        ranks[:, rows] = ranks_from_belief(belief.take(rows), confidence, rng, n_jobs)
         ranks[:, rows] = _stretched(ranks[:, rows], estimates.efficiency[rows])
     return averaged, low, high, *ranks
 
@@ -100,11 +100,7 @@ def _findings(
     )
     if not is_scored.any():
         return unscored
-    measure, values, names = (
-        scores.model.measure,
-        scores.values[is_scored],
-        data.row_names[is_scored],
-    )
+    measure, values = scores.model.measure, scores.values[is_scored]
     shortfall = measure.shortfall(values)
     middle = np.argsort(shortfall)[len(values) // 2]
     low, high = (np.nanmedian(columns[side]) for side in ("lower", "upper"))
@@ -116,9 +112,10 @@ def _findings(
     if shortfall[middle] == 0:
         return [spread, *unscored]
     best, worst = shortfall.argmin(), shortfall.argmax()
+    nearest, furthest = data.take(np.flatnonzero(is_scored)[[best, worst]]).row_names
     return [
         f"Noise apart, the median unit could {measure.gain(values[middle], data)}. Nearest the "
-        f"frontier is {names[best]} ({values[best]:.3f}), and furthest {names[worst]} "
+        f"frontier is {nearest} ({values[best]:.3f}), and furthest {furthest} "
         f"({values[worst]:.3f}).",
         spread,
         *unscored,
