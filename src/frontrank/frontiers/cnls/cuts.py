@@ -15,7 +15,7 @@ import numpy as np
 from frontrank.core.arrays import Floats, Ints
 from frontrank.frontiers.cnls.descent import Rivals, descend
 from frontrank.frontiers.cnls.envelope_steps import Points
-from frontrank.frontiers.cnls.vectors import add_row, kernel, padded, row_times, step
+from frontrank.frontiers.cnls.vectors import add_row, add_square, kernel, padded, row_times, step
 from frontrank.solvers.simplex.basis import LINE, aligned
 from frontrank.solvers.simplex.lanes import lanes, load, size, total
 
@@ -83,10 +83,17 @@ class CutProgram:
     def keep_binding(self) -> None:
         self._count = _prune(self._cuts, self._count)
 
-    def optimum(self, caps: Floats, charges: Floats, reach: Floats) -> tuple[Floats, float]:
-        """The best caps if none moves by more than its `reach`, and a bound on the whole model."""
+    def optimum(
+        self, caps: Floats, charges: Floats, reach: Floats, stiffness: Floats | None = None
+    ) -> tuple[Floats, float]:
+        """The best caps if none moves by more than its `reach`, and a bound on the whole model.
+
+        `stiffness` (p,) adds a curvature that holds each cap back, and weakens the bound.
+        """
         caps, pulls = caps.copy(), np.zeros(len(caps))
         count = _gather(self._cuts, charges, reach, self._rivals)
+        if stiffness is not None:
+            self._rivals.hessian[:] += np.diag(stiffness)[: self._width]
         n_ties = descend(self._rivals, count, charges, caps)
         worth, squares = _price(self._cuts, self._rivals, count, n_ties, caps, pulls)
         own, bends = caps[: self._width], self._rivals.hessian.diagonal()
@@ -154,9 +161,7 @@ def _gather(cuts: Cuts, charges: Floats, reach: Floats, rivals: Rivals) -> int:
     for unit in range(len(cuts.latest)):
         top, shortfall, first = cuts.highest[unit], cuts.shortfalls[unit], count
         if top:
-            add_row(cuts.rates, top, -2 * shortfall, gradient)
-            for row in range(width):
-                add_row(cuts.rates, top, 2 * cuts.rates[top, row], hessian[row])
+            add_square(cuts.rates[top], shortfall, 1.0, gradient, hessian)
         cut = cuts.latest[unit]
         while True:
             gains = lanes(0.0)

@@ -23,7 +23,7 @@ __all__ = ["Rivals", "descend"]
 
 # Pools take several descents, whose steps cost about 1000 + w³ each. They pay only once the cuts in
 # the way are this many times as numerous.
-PATIENCE = 2.0
+PATIENCE = 4.0
 MOST_POOLINGS = 30
 LANES = np.arange(float(LINE))
 LEVEL = 1e-10  # cuts that differ by this share count as equally high

@@ -12,8 +12,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from frontrank.core.arrays import Flags, Floats, Ints
-from frontrank.frontiers.cnls.vectors import add_row, kernel, padded, step
+from frontrank.frontiers.cnls.vectors import add_row, add_square, kernel, padded, step
+from frontrank.solvers.interior.compiling import index
 from frontrank.solvers.simplex.basis import LINE, aligned
+from frontrank.solvers.simplex.lanes import load, store
 
 STEPS_PER_INPUT = 40
 WRONG_SIGN = 1e-10
@@ -129,7 +131,6 @@ def _aim(rivals: Rivals, n_ties: int) -> None:
 @step
 def _eliminate(system: Floats, size: int) -> None:
     """Gauss's method with row exchanges. Column `size` turns into the solution."""
-    end = size + 1 + -(size + 1) % LINE
     for column in range(size):
         largest = column
         for row in range(column + 1, size):
@@ -141,10 +142,13 @@ def _eliminate(system: Floats, size: int) -> None:
                 system[column, each], system[largest, each] = system[largest, each], kept
         pivot = system[column, column]
         reciprocal = 1.0 / pivot if pivot else 0.0
-        start = column - column % LINE
-        for row in range(column + 1, size):
-            share = -system[row, column] * reciprocal
-            add_row(system[column, start:end], 0, share, system[row, start:end])
+        # The line that holds the column comes last, as the others read it.
+        for start in range(size & -LINE, column - LINE, -LINE):
+            line = load(system[column], start) * reciprocal
+            for row in range(index(column + 1), index(size)):
+                store(
+                    system[row], start, load(system[row], start) - line * system[row, index(column)]
+                )
         system[column, column] = reciprocal
     for row in range(size - 1, -1, -1):
         solved = system[row, size] = system[row, size] * system[row, row]
@@ -187,10 +191,8 @@ def take_lead(rivals: Rivals, cut: int) -> None:
     for column in range(len(rivals.hessian)):
         pair[0, column], pair[1, column] = rivals.rates[column, leader], rivals.rates[column, cut]
     for side in range(2):
-        sign, value = 4.0 * side - 2.0, rivals.values[cut if side else leader]
-        add_row(pair, side, -sign * value, rivals.gradient)
-        for row in range(len(rivals.hessian)):
-            add_row(pair, side, sign * pair[side, row], rivals.hessian[row])
+        sign, value = 2.0 * side - 1.0, rivals.values[cut if side else leader]
+        add_square(pair[side], value, sign, rivals.gradient, rivals.hessian)
 
 
 @step
@@ -221,8 +223,8 @@ def _advance(
 
     waiting = 0
     for cut in range(count):
-        leader = rivals.leaders[rivals.owners[cut]]
-        queue[waiting] = cut
+        leader = index(rivals.leaders[index(rivals.owners[cut])])
+        queue[index(waiting)] = cut
         waiting += values[leader] - values[cut] < end * (falls[leader] - falls[cut])
     patience -= waiting
     if patience < 0:

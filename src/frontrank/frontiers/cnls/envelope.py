@@ -16,8 +16,9 @@ import numpy as np
 
 from frontrank.core.arrays import Floats
 from frontrank.core.errors import SolverError
-from frontrank.frontiers.cnls.envelope_steps import Points, Units, solve_points
-from frontrank.frontiers.cnls.vectors import BLOCK, padded
+from frontrank.frontiers.cnls.envelope_steps import Points, Slots, Variables, solve_points
+from frontrank.frontiers.cnls.screen import rounding_share
+from frontrank.frontiers.cnls.vectors import padded
 from frontrank.solvers.general import Program, solve_with_highs
 from frontrank.solvers.simplex.basis import aligned
 
@@ -25,68 +26,71 @@ from frontrank.solvers.simplex.basis import aligned
 # cycling, and picks the flattest of several equally low planes.
 NUDGE = 5e-11
 ACCEPTED_GAP = 1e-8
-BELOW_ENVELOPE = 1e-9
-# Units within this share of the mean depth stay candidates, which leaves planes room to move.
-SHALLOW = 0.02
+# In accepted gaps. Known depths may be out by one, and a unit that is left out is never checked.
+DEEP = 100.0
+ANY_INTERCEPT = 1e100
 UNSOLVED = "The lowest hyperplane at a unit could not be found to full accuracy."
 
 
 class CappedEnvelope:
     def __init__(self, inputs: Floats, points: Floats) -> None:
         (n_units, width), count = inputs.shape, len(points)
-        size = padded(width + 1)
-        extremes = np.zeros((2, width + 1))
-        extremes[:, :width] = inputs.min(axis=0), inputs.max(axis=0)
-        self._units = Units(
-            _with_one(inputs),
-            np.full(n_units, np.nan),
+        size, n_variables = padded(width + 1), n_units + 2 * width + 1
+        columns = _with_one(np.vstack([inputs, -np.eye(width), np.eye(width), inputs.min(axis=0)]))
+        columns[n_units:-1, width] = 0.0
+        bounds = aligned(2, size)
+        bounds[:, width] = -ANY_INTERCEPT, ANY_INTERCEPT
+        self._variables = Variables(
+            columns,
+            np.append(np.full(n_units, np.nan), np.zeros(2 * width + 1)),
+            np.zeros(n_variables, dtype=bool),
+            bounds,
+            (columns - columns[-1])[:n_units, : width + 1].astype(np.float32),
+            np.empty(n_units, np.int64),
+            np.full(n_variables, -1),
             points is inputs,
-            extremes,
-            np.empty(n_units, np.int64),
-            np.empty(n_units, np.int64),
-            aligned(padded(n_units, BLOCK) // BLOCK, width + 1, BLOCK // 2).view(np.float32),
-            np.empty(width + 1, np.int64),
-            np.empty(width + 1, np.float32),
         )
         self._points = Points(
             inputs=_with_one(points),
-            nudged=_with_one(points + NUDGE * (1 + np.cos(np.arange(width) ** 1.5) / 10)),
             bases=np.empty((count, width + 1), np.int64),
+            amounts=aligned(count, size),
             inverses=aligned(count, width + 1, size),
             planes=aligned(count, size),
-            rooms=np.empty(count),
             heights=np.empty(count),
             peer_heights=np.empty(count),
             overuse=aligned(count, size),
             floors=np.empty(count),
         )
-        self._caps, self._stale = np.zeros(size), np.ones(count, dtype=bool)
+        self._slots, self._stale = Slots.of(count, width, size), np.ones(count, dtype=bool)
 
     def solve(self, heights: Floats, caps: Floats, depths: Floats | None = None) -> Points:
         """The next call overwrites the answer.
 
         `depths` (units,) say how far at least each unit is known to lie below the envelope.
         """
-        units, points, width = self._units, self._points, len(caps)
-        if not np.array_equal(heights, units.heights):
-            units.heights[:], points.rooms[:] = heights, -1.0
-            units.extremes[:, width] = heights.min(), heights.max()
+        variables, points, width = self._variables, self._points, len(caps)
+        if not np.array_equal(heights, variables.costs[: len(heights)]):
+            variables.costs[: len(heights)], points.peer_heights[:] = heights, np.nan
+            lowest = variables.costs[-1] = heights.min()
+            variables.table[:, width] = (heights - lowest) * (1 + rounding_share(width))
         if depths is None:
             depths = np.zeros(len(heights))
-        deep = SHALLOW * depths.sum() / len(depths) + BELOW_ENVELOPE
-        before = self._caps.copy()
-        self._caps[:width] = caps
-        scratch, accepted = aligned(3, len(before)), ACCEPTED_GAP * (1.0 + caps.sum())
+        overs = slice(len(heights), len(heights) + width)
+        variables.is_moved[overs] = variables.costs[overs] != -caps
+        variables.costs[overs], variables.bounds[1, :width] = -caps, caps
+        accepted = ACCEPTED_GAP * (1.0 + caps.sum())
+        deep = DEEP * accepted
         # Rounding error builds up in a kept basis, so one that fails gets a fresh start.
         for _ in range(2):
             if self._stale.any():
                 self._restart(int(heights.argmax()))
-            solve_points(units, points, self._caps, self._caps != before, depths, deep, scratch)
-            self._stale = ~(points.heights - points.floors <= accepted)
+            solve_points(variables, points, self._slots, depths, deep, np.flatnonzero(caps))
+            self._stale = ~(np.abs(points.heights - points.floors) <= accepted)
             if not self._stale.any():
                 return points
         # Nearly dependent columns, such as a rounded total beside its parts, can wreck any basis.
-        inputs, tops = units.inputs[depths <= deep, :width], heights[depths <= deep]
+        candidates = np.flatnonzero(depths <= deep)
+        inputs, tops = variables.columns[candidates, :width], heights[candidates]
         for point in np.flatnonzero(self._stale):
             height, slopes, peer_height, overuse = _solve_generally(
                 inputs - points.inputs[point, :width], tops, caps
@@ -101,14 +105,16 @@ class CappedEnvelope:
     def _restart(self, peer: int) -> None:
         """A basis of one peer and, for each input, the amount over or under."""
         points, stale = self._points, np.flatnonzero(self._stale)
-        n_units, width = len(self._units.heights), points.bases.shape[1] - 1
-        own, diagonal = self._units.inputs[peer, :width], np.arange(width)
-        over = own > points.nudged[stale, :width]
+        n_units, width = len(self._variables.table), points.bases.shape[1] - 1
+        own, diagonal = self._variables.columns[peer, :width], np.arange(width)
+        spare = points.inputs[stale, :width] - own + NUDGE * (1 + np.cos(diagonal**1.5) / 10)
+        over = spare < 0
         signs = np.where(over, -1.0, 1.0)
-        points.inverses[stale], points.rooms[stale] = 0.0, -1.0
+        points.inverses[stale], points.peer_heights[stale] = 0.0, np.nan
         points.inverses[stale[:, None], diagonal, diagonal] = signs
-        points.inverses[stale, width, :width] = -signs * own
-        points.inverses[stale, width, width] = 1.0
+        points.inverses[stale, :width, width] = -signs * own
+        points.inverses[stale, width, width] = points.amounts[stale, width] = 1.0
+        points.amounts[stale, :width] = np.abs(spare)
         points.bases[stale, :width] = n_units + diagonal + np.where(over, 0, width)
         points.bases[stale, width] = peer
 
