@@ -12,6 +12,7 @@ from frontrank.frontiers.cnls import cuts, envelope, group, l1, model
 from frontrank.solvers.general import Program, solve_with_highs, solve_with_piqp
 from frontrank.variables.lasso import design
 from frontrank.variables.lasso.giants import standardised_inputs
+from frontrank.variables.lasso.unpenalised import dea_frontier, lowered_to_dea
 from tests.units.choices import radial_scores
 
 SOLVERS = {"group": group.GroupSolver, "l1": l1.L1Solver}
@@ -118,6 +119,15 @@ def test_l1_with_a_few_rows_a_unit_reaches_the_optimum_over_all_rows(shape):
         fit, charges = solver.solve(strength), np.full(4, strength)
         assert_feasible_at_its_objective(fit, x, y, charges, "l1")
         assert fit.objective == pytest.approx(published_optimum(x, y, charges, "l1"), rel=1e-6)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_group_fit_lowered_at_its_capped_units_is_dea(shape):
+    x, y = draw(shape, 80, 3, seed=3)
+    solver = group.GroupSolver(x, y, np.ones(3))
+    for strength in solver.ceiling() * np.geomspace(0.5, 1e-5, 6):
+        lowered = lowered_to_dea(solver.solve(strength), x, y)
+        assert lowered == pytest.approx(dea_frontier(x, y), abs=1e-6)
 
 
 def test_l1_is_solved_where_hundreds_of_rows_are_tied():

@@ -6,7 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import frontrank as fr
-from frontrank.variables.lasso import validation
+from frontrank.variables.lasso import path
 
 RELEVANT = ["land", "labour", "feed"]
 
@@ -86,10 +86,15 @@ def test_units_origin_and_order_of_columns_do_not_matter(farms, options):
     assert_frame_equal(other.details["inputs"], one.details["inputs"], atol=1e-5)
 
 
-def test_threads_do_not_change_the_result(farms, monkeypatch):
-    monkeypatch.setattr(validation, "CELLS_FOR_THREADS", 0)
-    one, two = (fr.lasso_path(*farms, n_lambdas=5, n_jobs=jobs).details["path"] for jobs in (1, 2))
-    assert_frame_equal(one, two, check_exact=True)
+@pytest.mark.parametrize("options", [{}, {"k": 2}, {"k": 2, "penalty": "l1"}])
+def test_threads_and_a_path_in_halves_do_not_change_the_result(farms, options, monkeypatch):
+    def steps(n_jobs):
+        return fr.lasso_path(*farms, n_lambdas=8, n_jobs=n_jobs, **options).details["path"]
+
+    whole = steps(1)
+    monkeypatch.setattr(path, "CELLS_FOR_THREADS", 0)
+    assert_frame_equal(steps(1), steps(2), check_exact=True)
+    assert_frame_equal(steps(2), whole, rtol=1e-4)
 
 
 def test_copies_share_their_fate_and_constants_are_dropped(farms):

@@ -11,8 +11,9 @@ from frontrank.frontiers.cnls.l1 import L1Solver
 from frontrank.studies.simulation.scenario import Scenario
 from frontrank.studies.simulation.simulate import Simulated, in_true_place, simulate, true_positions
 from frontrank.variables.lasso.design import Design
-from frontrank.variables.lasso.path import Path, Penalty, dea_frontier
+from frontrank.variables.lasso.path import Path, Penalty
 from frontrank.variables.lasso.select import lasso_path
+from frontrank.variables.lasso.unpenalised import dea_frontier
 from frontrank.variables.options import DEFAULT_LAMBDAS
 from frontrank.variables.rank import rank_inputs
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
+from frontrank.core.parallel import thread_count
 from frontrank.core.ranks import competition_ranks
 from frontrank.data.dataset import Dataset
 from frontrank.variables.lasso.design import Design
@@ -17,8 +18,8 @@ def rank(data: Dataset, options: RankingOptions, rng: np.random.Generator) -> Ra
     """Score each input by its weight, averaged along the path."""
     chosen = Penalty.chosen(options.penalty, options.adaptive)
     design = Design.of(data, options.penalty, without_strays=chosen.adaptive)
-    path = Path(design.inputs, design.output, chosen)
-    weights = path.weights(path.grid(DEFAULT_LAMBDAS), "Following the path")
+    path = Path(design.inputs, design.output, chosen, thread_count(options.n_jobs))
+    weights = path.follow(path.grid(DEFAULT_LAMBDAS))
     scores = design.by_input(weights.mean(axis=0))
     return Ranking(
         ranks=input_ranks(design, path, weights),

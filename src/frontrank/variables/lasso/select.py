@@ -61,7 +61,7 @@ def lasso_path(X: Any, y: Any = None, *, options: LassoOptions) -> LassoPath:
     rng, threads = generator(options.random_state), thread_count(options.n_jobs)
 
     def start_path() -> tuple[Path, list[float]]:
-        path = Path(design.inputs, design.output, chosen_penalty)
+        path = Path(design.inputs, design.output, chosen_penalty, threads)
         return path, own_strengths or path.grid(options.n_lambdas)
 
     if k is None and len(own_strengths) != 1:
@@ -70,7 +70,7 @@ def lasso_path(X: Any, y: Any = None, *, options: LassoOptions) -> LassoPath:
         )
     else:
         (path, strengths), held_out = start_path(), None
-    weights = path.weights(strengths, "Following the path")
+    weights = path.follow(strengths)
     if own_strengths and not weights.any() and path.solver.ceiling():
         raise DataError(
             f"Even λ = {strengths[-1]:g} drops every input. Give smaller lambdas, or leave "

@@ -6,7 +6,8 @@ import pandas as pd
 from frontrank.core.arrays import Flags, Floats, Ints
 from frontrank.frontiers.cnls.envelope import CappedEnvelope
 from frontrank.variables.lasso.design import Design
-from frontrank.variables.lasso.path import Path, dea_frontier
+from frontrank.variables.lasso.path import Path
+from frontrank.variables.lasso.unpenalised import dea_frontier
 
 
 def weights(design: Design, path: Path, strengths: list[float], order: pd.Series) -> pd.DataFrame:

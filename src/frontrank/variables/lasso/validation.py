@@ -12,10 +12,8 @@ from frontrank.core.parallel import report_progress, run_tasks
 from frontrank.frontiers.cnls.envelope import CappedEnvelope
 from frontrank.frontiers.cnls.model import falling_output
 from frontrank.variables.lasso.design import MOST_CELLS, Design
-from frontrank.variables.lasso.path import Path, Penalty
+from frontrank.variables.lasso.path import Path, Penalty, is_large
 
-# Below this many cells a solve is mostly Python, and threads only get in each other's way.
-CELLS_FOR_THREADS = 3000
 # On the largest tables, these take about a second. Smaller ones get more, or threads would wait.
 STEPS_PER_TASK = 6
 VALIDATING = "Cross-validating"
@@ -38,21 +36,21 @@ def cross_validate(
     units = len(design.output)
     folds = min(folds, units - 1)
     fold_of = _deal(design, folds, rng)
-    threads = n_jobs if design.inputs.size >= CELLS_FOR_THREADS else 1
+    threads = n_jobs if is_large(design.inputs) else 1
     tasks: list[Callable[[], Any]] = [start_path]
     tasks += [partial(_Fold, design, penalty, fold_of == fold) for fold in range(folds)]
     (path, strengths), *parts = run_tasks(call, tasks, threads, "Preparing the paths")
-    fitted = np.empty((len(strengths), units))
+    fitted, in_order = np.empty((len(strengths), units)), strengths[penalty.direction]
     stride = STEPS_PER_TASK * MOST_CELLS[penalty.kind] // design.inputs.size
     for first in range(0, len(strengths), stride):
         report_progress(VALIDATING, first, len(strengths))
         steps = slice(first, first + stride)
-        tasks = [partial(path.weights, strengths[steps])]
-        tasks += [partial(part.predict, strengths[steps]) for part in parts]
+        tasks = [partial(path.weights, in_order[steps])]
+        tasks += [partial(part.predict, in_order[steps]) for part in parts]
         for part, heights in zip(parts, run_tasks(call, tasks, threads)[1:], strict=True):
             fitted[steps, part.held_out] = heights
     report_progress(VALIDATING, len(strengths), len(strengths))
-    return path, strengths, _errors(design, fitted, fold_of >= 0)
+    return path, strengths, _errors(design, fitted[penalty.direction], fold_of >= 0)
 
 
 def _errors(design: Design, fitted: Floats, was_held_out: Flags) -> tuple[Floats, Floats]:
