@@ -1,5 +1,9 @@
 """The solvers against the models as published, written out here with intercepts and residuals."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -128,6 +132,26 @@ def test_a_group_fit_lowered_at_its_capped_units_is_dea(shape):
     for strength in solver.ceiling() * np.geomspace(0.5, 1e-5, 6):
         lowered = lowered_to_dea(solver.solve(strength), x, y)
         assert lowered == pytest.approx(dea_frontier(x, y), abs=1e-6)
+
+
+IN_THE_OTHER_STRIPS = """
+import numpy as np
+from frontrank.solvers.simplex import strips
+strips.STRIP = 3 * strips.LINE - strips.STRIP
+from frontrank.frontiers.cnls import l1
+l1.solve_full_program = None
+print(l1.L1Solver(np.load("x.npy"), np.load("y.npy"), np.ones(3)).solve(0.5).objective)
+"""
+
+
+def test_l1_is_solved_in_the_strips_of_the_other_kind_of_processor(tmp_path):
+    x, y = draw("smooth", 150, 3, seed=4)
+    np.save(tmp_path / "x.npy", x)
+    np.save(tmp_path / "y.npy", y)
+    own_cache = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-c", IN_THE_OTHER_STRIPS]
+    objective = float(subprocess.check_output(command, cwd=tmp_path, env=own_cache))
+    assert objective == pytest.approx(l1.L1Solver(x, y, np.ones(3)).solve(0.5).objective, rel=1e-7)
 
 
 def test_l1_is_solved_where_hundreds_of_rows_are_tied():

@@ -11,7 +11,7 @@ from numba import njit
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SIMPLEX = Path(__file__).parents[1] / "solvers" / "simplex"
-SHARED = [Path(__file__), _SIMPLEX / "basis.py", _SIMPLEX / "lanes.py"]
+SHARED = [Path(__file__), *(_SIMPLEX / name for name in ("basis.py", "lanes.py", "strips.py"))]
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:

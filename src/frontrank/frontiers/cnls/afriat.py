@@ -9,7 +9,6 @@ from frontrank.core.arrays import Floats, Ints
 from frontrank.frontiers.cnls.margins import (
     EXCHANGES_PER_STEP,
     PLANES,
-    STRIP,
     in_strips,
     tightest_under,
     write_margins,
@@ -20,6 +19,7 @@ from frontrank.solvers.interior.inequalities import Rows
 from frontrank.solvers.interior.mehrotra import Point
 from frontrank.solvers.interior.program import BlockProgram
 from frontrank.solvers.simplex.basis import aligned
+from frontrank.solvers.simplex.strips import STRIP
 
 HARMLESS = FEASIBILITY / 2
 PRICE_SHARES = 16  # a new row gets about one of them

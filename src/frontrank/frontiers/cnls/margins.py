@@ -6,11 +6,12 @@ import numpy as np
 
 from frontrank.core.arrays import Floats
 from frontrank.frontiers.cnls.vectors import step
-from frontrank.solvers.simplex.basis import LINE, aligned
-from frontrank.solvers.simplex.lanes import lanes, load, store
+from frontrank.solvers.simplex.basis import aligned
+from frontrank.solvers.simplex.lanes import lanes
+from frontrank.solvers.simplex.strips import STRIP, less, load_strip, store_strip
 
 EXCHANGES_PER_STEP = 4
-PLANES, STRIP = 4, 2 * LINE  # the margins that are summed side by side
+PLANES = 4  # whose margins are summed side by side
 UNITS_AT_A_TIME = 64  # whose margins stay in the cache
 
 
@@ -40,15 +41,11 @@ def write_margins(planes: Floats, first: int, strips: Floats, margins: Floats) -
     for strip in range(n_strips):
         sums_a = sums_b = sums_c = sums_d = lanes(0.0), lanes(0.0)
         for column in range(width):
-            at = (strip * width + column) * STRIP
-            low, high = load(strips, at), load(strips, at + LINE)
-            sums_a = sums_a[0] + low * a[column], sums_a[1] + high * a[column]
-            sums_b = sums_b[0] + low * b[column], sums_b[1] + high * b[column]
-            sums_c = sums_c[0] + low * c[column], sums_c[1] + high * c[column]
-            sums_d = sums_d[0] + low * d[column], sums_d[1] + high * d[column]
+            entries = load_strip(strips, (strip * width + column) * STRIP)
+            sums_a, sums_b = less(sums_a, entries, a[column]), less(sums_b, entries, b[column])
+            sums_c, sums_d = less(sums_c, entries, c[column]), less(sums_d, entries, d[column])
         for plane, sums in enumerate((sums_a, sums_b, sums_c, sums_d)):
-            store(margins, plane * length + strip * STRIP, sums[0])
-            store(margins, plane * length + strip * STRIP + LINE, sums[1])
+            store_strip(margins, plane * length + strip * STRIP, sums, -1.0)
 
 
 @step

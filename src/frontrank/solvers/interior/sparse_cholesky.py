@@ -5,7 +5,7 @@ rows of a strip, and stays in registers while earlier rows are taken from it. Ti
 throughout are never touched.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dtrtri
@@ -14,11 +14,12 @@ from frontrank.core.arrays import Floats, Ints
 from frontrank.solvers.interior.cholesky import extend
 from frontrank.solvers.interior.compiling import index, kernel, stage, step
 from frontrank.solvers.interior.ordering import BITS, Graph, order_by_degree
-from frontrank.solvers.simplex.basis import LINE, aligned
-from frontrank.solvers.simplex.lanes import load, lowest_bit, store, total
+from frontrank.solvers.simplex.basis import aligned
+from frontrank.solvers.simplex.lanes import lowest_bit, total
+from frontrank.solvers.simplex.strips import STRIP, less, load_strip, store_strip
 
-TILE, STRIP = 4, 2 * LINE
-BAND = 8  # strips, whose rows stay in the cache while all later strips take them
+TILE = 4
+BAND = 128 // STRIP  # strips, whose rows stay in the cache while all later strips take them
 
 
 class Cells(NamedTuple):
@@ -116,38 +117,40 @@ def _factorise_band(factor: Factor, top: int) -> None:
             if not _is_filled(factor, strip, row):
                 continue
             at, own = _start(strip, row), _start(row // STRIP, 0) + row % STRIP
-            a, b = _row(values, at), _row(values, at + STRIP)
-            c, d = _row(values, at + 2 * STRIP), _row(values, at + 3 * STRIP)
+            a, b = load_strip(values, at), load_strip(values, at + STRIP)
+            c, d = load_strip(values, at + 2 * STRIP), load_strip(values, at + 3 * STRIP)
             for word in range((row + BITS - 1) >> 6):
                 bits = factor.by_tile[index(row >> 2), word] & factor.by_strip[index(strip), word]
                 bits &= _before(row, word)
                 shares, rows = own + STRIP * BITS * word, _start(strip, BITS * word)
                 while bits:
                     above, bits = STRIP * lowest_bit(bits), bits & bits - 1
-                    taken, share = _row(values, rows + above), shares + above
-                    a = _less(a, taken, values[index(share)])
-                    b = _less(b, taken, values[index(share + 1)])
-                    c = _less(c, taken, values[index(share + 2)])
-                    d = _less(d, taken, values[index(share + 3)])
+                    taken, share = load_strip(values, rows + above), shares + above
+                    a = less(a, taken, values[index(share)])
+                    b = less(b, taken, values[index(share + 1)])
+                    c = less(c, taken, values[index(share + 2)])
+                    d = less(d, taken, values[index(share + 3)])
             corner = factor.corners[row // TILE]
             if row // STRIP == strip:
                 for each in range(TILE):
                     corner[each, each] = abs(values[at + row % STRIP + each * (STRIP + 1)])
-                _write(values, at, a, 1.0), _write(values, at + STRIP, b, 1.0)
-                _write(values, at + 2 * STRIP, c, 1.0), _write(values, at + 3 * STRIP, d, 1.0)
+                store_strip(values, at, a, 1.0)
+                store_strip(values, at + STRIP, b, 1.0)
+                store_strip(values, at + 2 * STRIP, c, 1.0)
+                store_strip(values, at + 3 * STRIP, d, 1.0)
                 for each in range(TILE):
                     least_pivot = max(1e-15 * corner[each, each], 1e-30)
                     for other in range(each + 1):
                         corner[each, other] = values[at + row % STRIP + STRIP * other + each]
                     extend(corner, each, least_pivot)
-                a, b = _row(values, at), _row(values, at + STRIP)
-                c, d = _row(values, at + 2 * STRIP), _row(values, at + 3 * STRIP)
-            a = _write(values, at, a, corner[0, 0])
-            b = _write(values, at + STRIP, _less(b, a, corner[1, 0]), corner[1, 1])
-            c = _less(_less(c, a, corner[2, 0]), b, corner[2, 1])
-            c = _write(values, at + 2 * STRIP, c, corner[2, 2])
-            d = _less(_less(_less(d, a, corner[3, 0]), b, corner[3, 1]), c, corner[3, 2])
-            _write(values, at + 3 * STRIP, d, corner[3, 3])
+                a, b = load_strip(values, at), load_strip(values, at + STRIP)
+                c, d = load_strip(values, at + 2 * STRIP), load_strip(values, at + 3 * STRIP)
+            a = store_strip(values, at, a, corner[0, 0])
+            b = store_strip(values, at + STRIP, less(b, a, corner[1, 0]), corner[1, 1])
+            c = less(less(c, a, corner[2, 0]), b, corner[2, 1])
+            c = store_strip(values, at + 2 * STRIP, c, corner[2, 2])
+            d = less(less(less(d, a, corner[3, 0]), b, corner[3, 1]), c, corner[3, 2])
+            store_strip(values, at + 3 * STRIP, d, corner[3, 3])
 
 
 @kernel
@@ -158,13 +161,13 @@ def solve(factor: Factor, vector: Floats) -> None:
         line[place] = vector[order[place]] if place < len(vector) else 0.0
     for strip in range(len(by_strip)):
         first = STRIP * strip
-        rests = _row(line, first)
+        rests = load_strip(line, first)
         for word in range((first + BITS - 1) >> 6):
             bits = by_strip[strip, word] & _before(first, word)
             while bits:
                 row, bits = BITS * word + lowest_bit(bits), bits & bits - 1
-                rests = _less(rests, _row(values, _start(strip, row)), line[index(row)])
-        _write(line, first, rests, 1.0)
+                rests = less(rests, load_strip(values, _start(strip, row)), line[index(row)])
+        store_strip(line, first, rests, 1.0)
         for row in range(first, first + STRIP):
             line[index(row)] *= corners[index(row >> 2), row & 3, row & 3]
             for later in range(row + 1, first + STRIP):
@@ -177,12 +180,12 @@ def solve(factor: Factor, vector: Floats) -> None:
             for sooner in range(first, row):
                 entry = values[index(_start(strip, sooner) + row - first)]
                 line[index(sooner)] -= entry * line[index(row)]
-        low, high = _row(line, first)
+        low, high = load_strip(line, first)
         for word in range((first + BITS - 1) >> 6):
             bits = by_strip[strip, word] & _before(first, word)
             while bits:
                 row, bits = BITS * word + lowest_bit(bits), bits & bits - 1
-                entries = _row(values, _start(strip, row))
+                entries = load_strip(values, _start(strip, row))
                 line[index(row)] -= total(entries[0] * low + entries[1] * high)
     for place in range(len(vector)):
         vector[order[place]] = line[place]
@@ -204,20 +207,3 @@ def _before(place: int, word: int) -> int:
 def _is_filled(factor: Factor, strip: int, row: int) -> bool:
     bits = factor.by_strip[index(strip), index(row >> 6)] >> (row & 63)
     return row >= STRIP * strip or bits & (1 << TILE) - 1 != 0
-
-
-@step
-def _row(values: Floats, start: int) -> Any:
-    return load(values, start), load(values, start + LINE)
-
-
-@step
-def _less(row: Any, other: Any, share: float) -> Any:
-    return row[0] - other[0] * share, row[1] - other[1] * share
-
-
-@step
-def _write(values: Floats, start: int, row: Any, scale: float) -> Any:
-    store(values, start, row[0] * scale)
-    store(values, start + LINE, row[1] * scale)
-    return _row(values, start)
