@@ -65,6 +65,16 @@ def test_the_workbook_has_few_sheets_and_one_list_of_targets(analysis, farms, tm
     assert {*analysis.summary, *analysis.warnings, *[*sheets][1:], "Lower", "Upper"} <= first
 
 
+def test_units_from_joined_tables_reach_the_workbook(farms, tmp_path):
+    named = farms.set_axis(
+        pd.Index([f"Farm {row}" for row in range(len(farms))], "string[pyarrow]")
+    )
+    joined = pd.concat([named[:5], named[5:]])
+    fr.efficiency(joined.iloc[:, :3], joined["milk"]).save(tmp_path / "out.xlsx")
+    _, *rows = openpyxl.load_workbook(tmp_path / "out.xlsx")["Result"].values
+    assert [row[0] for row in rows] == [*named.index]
+
+
 def test_rows_of_every_kind_reach_the_workbook_whole(tmp_path, monkeypatch):
     monkeypatch.setattr(sheet_rows, "CELLS_AT_ONCE", 10)
     table = pd.DataFrame(

@@ -85,6 +85,8 @@ def _lines(table: pd.DataFrame, first_number: int, looks: Sequence[Format]) -> p
         piece for at, look in enumerate(looks) for piece in _cells(table.iloc[:, at], look.xf_index)
     )
     lines = pc.binary_join_element_wise('<row r="', numbers, '">', *pieces, "</row>", "")
+    if isinstance(lines, pa.ChunkedArray):  # as are the columns of tables that were joined
+        lines = lines.combine_chunks()
     # Arrow holds the lines end to end.
     return lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()]
 
