@@ -410,6 +410,19 @@ def test_a_panels_errors_are_those_of_leaving_out_each_unit(units, tolerance):
     np.testing.assert_allclose(errors, np.std(found, axis=0)[1:] * (units - 1) ** 0.5, tolerance)
 
 
+def test_the_order_of_units_with_the_same_inputs_does_not_change_a_panels_errors():
+    X, y = unlike_farms(2, units=150)
+    X = np.ceil(np.log(X.groupby("farm").transform("mean")).abs())
+    order = np.random.default_rng(0).permutation(len(y))
+    one, other = (
+        sfa(X.iloc[rows], y.iloc[rows], period="year", slacks=False)
+        for rows in (slice(None), order)
+    )
+    assert one.settings["standard_errors"] == "jackknife of units"
+    errors = (each.details["coefficients"]["standard_error"] for each in (one, other))
+    np.testing.assert_allclose(*errors, rtol=1e-4)
+
+
 def test_a_panels_errors_hold_where_noise_lasts_too():
     misses = []
     for seed in range(30):

@@ -10,6 +10,7 @@ import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
 from frontrank.core.parallel import jobs_for, run_tasks
+from frontrank.core.ranks import competition_ranks
 from frontrank.frontiers.stochastic.sfa.likelihood import DECAY
 from frontrank.frontiers.stochastic.sfa.maximum import Search, covariance
 from frontrank.frontiers.stochastic.sfa.newton import Summit, climb
@@ -27,7 +28,7 @@ class Doubt(NamedTuple):
 def jackknife(search: Search, best: Summit, owners: Ints) -> Doubt:
     """`owners` has each row's unit, from 0."""
     likelihood, parameters = search.likelihood, best.state.parameters
-    groups, inverse = _groups(likelihood.columns[1:], owners), covariance(best)
+    groups, inverse = _groups(likelihood.columns, owners), covariance(best)
 
     def move(group: int) -> Floats:
         own = likelihood.among(groups == group)
@@ -50,7 +51,12 @@ def jackknife(search: Search, best: Summit, owners: Ints) -> Doubt:
     return Doubt((count - 1) * np.cov(moves, rowvar=False, ddof=0), count - 1)
 
 
-def _groups(regressors: Floats, owners: Ints) -> Ints:
-    """Each row's. Units are dealt out by leverage, which the table's order cannot change."""
-    leverages = np.bincount(owners, np.einsum("ij,ij->j", regressors, regressors))
-    return (leverages.argsort().argsort() % MOST_GROUPS)[owners]
+def _groups(columns: Floats, owners: Ints) -> Ints:
+    """Each row's. Units are dealt out by leverage, which the table's order cannot change.
+
+    Late digits of the residuals settle ties: dealt by their size, groups would be too much alike.
+    """
+    leverages = np.bincount(owners, np.einsum("ij,ij->j", columns[1:], columns[1:]))
+    digits = np.bincount(owners, columns[0]) * 1e4 % 1
+    order = np.lexsort([digits, -competition_ranks(leverages / leverages.mean())])
+    return (order.argsort() % MOST_GROUPS)[owners]
