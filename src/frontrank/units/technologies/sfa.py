@@ -43,8 +43,8 @@ LEAST_ZEROS = 3
 EXACT_FIT = 1e-9  # the residuals' standard deviation
 FEW_UNITS = phrase(
     "Each row has its own inefficiency, since so few units cannot tell a lasting one from their "
-    "size and mix. If it does last, these p-values are too small. For Battese and Coelli's "
-    "lasting one, give {panel='decay'}."
+    "size and mix. If it does last, the standard errors and p-values are too small. For Battese "
+    "and Coelli's lasting one, give {panel='decay'}."
 )
 
 
