@@ -28,9 +28,7 @@ class Sketch:
     roles: dict[str, list[str]] = field(default_factory=dict)  # those that the file suggests
 
 
-def sketch(
-    sheets: list[Sheet], reading: Reading, notify: Notify, n_jobs: int | None = None
-) -> Sketch:
+def sketch(sheets: list[Sheet], reading: Reading, notify: Notify) -> Sketch:
     table = find_table(sheets, [], reading.header, notify)
     if table.cells.empty:
         raise DataError(f"There are no rows of data under the column names in {table.where}.")
@@ -51,7 +49,7 @@ def sketch(
         for role, labels in found_roles.items():
             if labels and all(labels.titles):
                 roles[role] = [names[place] for place in labels.positions]
-    numbers = _numbers(table, numeric, reading.decimal, n_jobs)
+    numbers = _numbers(table, numeric, reading.decimal)
     return Sketch(names, texts, numbers, {role: each for role, each in roles.items() if each})
 
 
@@ -62,12 +60,10 @@ def _marked(table: Table) -> dict[str, list[str]]:
     return {}
 
 
-def _numbers(
-    table: Table, places: list[int], decimal: str | None, n_jobs: int | None
-) -> pd.DataFrame:
+def _numbers(table: Table, places: list[int], decimal: str | None) -> pd.DataFrame:
     cells = {str(place): table.cells[place] for place in places}
     try:
-        numbers = read_numbers(cells, decimal, table.separator, _ignore, n_jobs)
+        numbers = read_numbers(cells, decimal, table.separator, _ignore, n_jobs=None)
     except DataError:  # The decimal mark is in doubt, so the cells stay as they are written.
         numbers = pd.DataFrame(columns=[*cells], dtype=float)
     return numbers.reindex(table.cells.index).rename(columns=int)
