@@ -190,8 +190,8 @@ def steps_allowed(columns: Floats, start: Floats, direction: Floats, out: Floats
         if direction[row] > 0.0:
             pace = 1.0 / direction[row]
             for column in range(len(out)):
-                step = (limit - values[column]) * pace
-                out[column] = step if step < out[column] else out[column]
+                # Plain `min` would compile to masked stores, which are very slow on some processors.
+                out[column] = np.fmin(out[column], (limit - values[column]) * pace)
         else:
             for column in range(len(out)):
-                out[column] = -np.inf if values[column] > limit else out[column]
+                out[column] = np.fmin(out[column], -np.inf if values[column] > limit else np.inf)
