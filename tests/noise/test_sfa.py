@@ -423,6 +423,19 @@ def test_the_order_of_units_with_the_same_inputs_does_not_change_a_panels_errors
     np.testing.assert_allclose(*errors, rtol=1e-4)
 
 
+def test_a_rate_of_decay_that_runs_away_is_not_reported_as_known():
+    land = [54, 59, 340, 238, 166, 129, 34, 24, 98, 159, 40, 73, 29, 26]
+    labour = np.repeat([65, 103, 259, 148, 121, 200, 153], 2)
+    crop = [50, 49, 162, 173, 157, 138, 51, 60, 98, 79, 96, 88, 58, 48]
+    index = pd.MultiIndex.from_product([range(7), range(2)], names=["farm", "year"])
+    X = pd.DataFrame({"land": land, "labour": labour}, index)
+    result = sfa(X, pd.Series(crop, index), "input", period="year")
+    eta = result.details["coefficients"].set_index("term").loc["eta"]
+    assert eta["estimate"] < -10
+    assert eta["p_value"] > 0.5
+    assert "a rate that these data cannot tell" in " ".join(result.findings)
+
+
 def test_a_panels_errors_hold_where_noise_lasts_too():
     misses = []
     for seed in range(30):

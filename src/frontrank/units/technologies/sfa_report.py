@@ -49,6 +49,7 @@ NOTABLE_SLOPE, NOTABLE_SHARE = 0.02, 0.25
 AS_PUBLISHED = phrase(
     "For Battese and Coelli's model, in which it all lasts, give {panel='decay'}."
 )
+VAGUE_RATE = 1.0  # a standard error, in logarithms, beyond which a rate's size means nothing
 LEAST_RATE = 0.0005  # a period; less would print as 0.0%
 
 
@@ -247,7 +248,9 @@ def _time(
     fit: Fit, by_term: pd.DataFrame, passing: Passing | None, lasting: Test | None
 ) -> list[str]:
     def rate(term: str, sign: float, words: tuple[str, str]) -> str:
-        value, _, p_value = by_term.loc[term]
+        value, error, p_value = by_term.loc[term]
+        if error > VAGUE_RATE and p_value > SIGNIFICANCE:
+            return "changes at a rate that these data cannot tell"
         certainty = f" ({chance(p_value)})" if np.isfinite(p_value) else ""
         size = abs(np.expm1(value if term == "trend" else -value))
         if size < LEAST_RATE:

@@ -18,6 +18,9 @@ from frontrank.frontiers.stochastic.sfa.newton import Summit, climb
 MOST_GROUPS = 100
 # Without a group that has more of the information on anything, one Newton step will not do.
 SMALL_SHARE = 0.2
+# Where the likelihood is flat in the rate of decay, no refit moves it, however little is known. So
+# its error is at least this share of the Hessian's.
+LEAST_ERROR = 0.2
 
 
 class Doubt(NamedTuple):
@@ -48,7 +51,9 @@ def jackknife(search: Search, best: Summit, owners: Ints) -> Doubt:
 
     first, count = likelihood.sharpness, int(groups.max()) + 1
     moves = run_tasks(move, range(count), jobs_for(search.rows / count, likelihood.n_jobs))
-    return Doubt((count - 1) * np.cov(moves, rowvar=False, ddof=0), count - 1)
+    spread = (count - 1) * np.cov(moves, rowvar=False, ddof=0)
+    spread[DECAY, DECAY] = max(spread[DECAY, DECAY], LEAST_ERROR**2 * inverse[DECAY, DECAY])
+    return Doubt(spread, count - 1)
 
 
 def _groups(columns: Floats, owners: Ints) -> Ints:
