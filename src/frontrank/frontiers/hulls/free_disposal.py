@@ -190,7 +190,7 @@ def steps_allowed(columns: Floats, start: Floats, direction: Floats, out: Floats
         if direction[row] > 0.0:
             pace = 1.0 / direction[row]
             for column in range(len(out)):
-                # Plain `min` would compile to masked stores, which are very slow on some processors.
+                # Plain `min` compiles to masked stores, which are very slow on some processors.
                 out[column] = np.fmin(out[column], (limit - values[column]) * pace)
         else:
             for column in range(len(out)):
