@@ -116,6 +116,20 @@ def test_path_reaches_the_optimum_of_the_published_model(shape, penalty):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+def test_where_the_descent_jams_the_same_optimum_is_found_from_inside(shape, monkeypatch):
+    x, y = draw(shape, 30, 9, seed=2)
+    strengths = group.GroupSolver(x, y, np.ones(9)).ceiling() * np.array([1.5, 0.4, 0.05, 1e-3])
+    descended = [*map(group.GroupSolver(x, y, np.ones(9)).solve, strengths)]
+    monkeypatch.setattr(cuts, "descend", lambda *_: cuts.JAMMED)
+    solver = group.GroupSolver(x, y, np.ones(9))
+    for strength, expected in zip(strengths, descended, strict=True):
+        fit = solver.solve(strength)
+        assert_feasible_at_its_objective(fit, x, y, np.full(9, strength), "group")
+        assert fit.objective == pytest.approx(expected.objective, rel=1e-6)
+        np.testing.assert_array_equal(fit.weights > 0, expected.weights > 0)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
 def test_l1_with_a_few_rows_a_unit_reaches_the_optimum_over_all_rows(shape):
     x, y = draw(shape, 64, 4, seed=8)
     solver = l1.L1Solver(x, y, np.ones(4))

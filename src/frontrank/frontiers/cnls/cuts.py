@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.cnls.descent import Rivals, descend
+from frontrank.frontiers.cnls.cuts_from_inside import optimum_from_inside
+from frontrank.frontiers.cnls.descent import JAMMED, Rivals, descend
 from frontrank.frontiers.cnls.envelope_steps import Points
 from frontrank.frontiers.cnls.vectors import add_row, add_square, kernel, padded, row_times, step
 from frontrank.solvers.simplex.basis import LINE, aligned
@@ -95,12 +96,25 @@ class CutProgram:
         if stiffness is not None:
             self._rivals.hessian[:] += np.diag(stiffness)[: self._width]
         n_ties = descend(self._rivals, count, charges, caps)
-        worth, squares = _price(self._cuts, self._rivals, count, n_ties, caps, pulls)
+        if n_ties == JAMMED:
+            worth, squares = self._solve_from_inside(charges, caps, pulls)
+        else:
+            worth, squares = _price(self._cuts, self._rivals, count, n_ties, caps, pulls)
         own, bends = caps[: self._width], self._rivals.hessian.diagonal()
         own[(own < NEGLIGIBLE) & (own**2 * bends <= NEGLIGIBLE**2 * (squares + 1e-4))] = 0.0
         # Scaled back into the dual's feasible set, any prices give a valid bound.
         scale = max(1.0, (pulls[: self._width] / charges[: self._width]).max())
         return caps, worth / scale - squares / scale**2
+
+    def _solve_from_inside(
+        self, charges: Floats, caps: Floats, pulls: Floats
+    ) -> tuple[float, float]:
+        """Fill `caps` with the optimum over all cuts, and price them as `_price` does."""
+        cuts, made, width = self._cuts, slice(1, self._count), self._width
+        owners, levels, rates = cuts.owners[made], cuts.levels[made], cuts.rates[made, :width]
+        caps[:width], prices = optimum_from_inside(owners, levels, rates, charges[:width])
+        pulls[:width] = prices @ rates
+        return float(prices @ levels), np.square(np.bincount(owners, prices)).sum() / 4
 
 
 @kernel

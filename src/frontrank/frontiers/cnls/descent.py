@@ -14,16 +14,22 @@ from typing import NamedTuple
 import numpy as np
 
 from frontrank.core.arrays import Floats, Ints
-from frontrank.frontiers.cnls.descent_steps import WRONG_SIGN, Rivals, take_lead, take_steps
+from frontrank.frontiers.cnls.descent_steps import (
+    IMPATIENT,
+    JAMMED,
+    WRONG_SIGN,
+    Rivals,
+    take_lead,
+    take_steps,
+)
 from frontrank.frontiers.cnls.vectors import add_row, kernel
 from frontrank.solvers.simplex.basis import LINE
 from frontrank.solvers.simplex.lanes import if_above, load, store
 
-__all__ = ["Rivals", "descend"]
+__all__ = ["JAMMED", "Rivals", "descend"]
 
-# Pools take several descents, whose steps cost about 1000 + w³ each. They pay only once the cuts in
-# the way are this many times as numerous.
-PATIENCE = 4.0
+# Pools take several descents, and pay only once this many cuts are in the way, times 10 + w.
+PATIENCE = 400.0
 MOST_POOLINGS = 30
 LANES = np.arange(float(LINE))
 LEVEL = 1e-10  # cuts that differ by this share count as equally high
@@ -38,9 +44,9 @@ class Members(NamedTuple):
 
 
 def descend(rivals: Rivals, count: int, charges: Floats, caps: Floats) -> int:
-    """Move `caps` to the optimum over the first `count` rivals, and return the number of ties."""
+    """Move `caps` to the optimum over the first `count` rivals. Returns the ties, or `JAMMED`."""
     width = len(rivals.hessian)
-    if (n_ties := take_steps(rivals, count, charges, caps, PATIENCE * (1000 + width**3))) >= 0:
+    if (n_ties := take_steps(rivals, count, charges, caps, PATIENCE * (10 + width))) != IMPATIENT:
         return n_ties
     starts = np.flatnonzero(np.diff(rivals.owners[:count], prepend=-1, append=-1))
     sizes = np.diff(starts)
@@ -50,6 +56,8 @@ def descend(rivals: Rivals, count: int, charges: Floats, caps: Floats) -> int:
     for _ in range(MOST_POOLINGS):
         n_cuts, before = _pool(rivals, members, pools), caps.copy()
         n_ties = take_steps(pools, n_cuts, charges, caps, np.inf)
+        if n_ties == JAMMED:
+            return JAMMED
         _follow(rivals, members, pools, caps - before)
         if (np.abs(rivals.gradient - pools.gradient) <= 10 * WRONG_SIGN * charges).all():
             return _share_ties(rivals, members, pools, n_ties)

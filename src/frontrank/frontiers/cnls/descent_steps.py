@@ -17,7 +17,8 @@ from frontrank.solvers.interior.compiling import index
 from frontrank.solvers.simplex.basis import LINE, aligned
 from frontrank.solvers.simplex.lanes import load, store
 
-STEPS_PER_INPUT = 40
+MOST_STEPS = 500
+IMPATIENT, JAMMED = -1, -2
 WRONG_SIGN = 1e-10
 RIDGE = 1e-13
 
@@ -67,7 +68,8 @@ class Rivals(NamedTuple):
 def take_steps(rivals: Rivals, count: int, charges: Floats, caps: Floats, patience: float) -> int:
     """Move `caps` to the optimum over the first `count` rivals, and return the number of ties.
 
-    Or give up with −1, once the steps have aimed past more than `patience` cuts.
+    Or give up: `IMPATIENT` once the steps have aimed past more than `patience` cuts, and `JAMMED`
+    if they do not end.
     """
     width, n_ties, hessian = len(rivals.hessian), 0, rivals.hessian
     for column in range(width):
@@ -75,14 +77,14 @@ def take_steps(rivals: Rivals, count: int, charges: Floats, caps: Floats, patien
         rivals.ridge[column] = RIDGE * 1e-3 * charges[column]
     is_lowest = False  # on the present ties and held caps
     has_let_go = False
-    for number in range(STEPS_PER_INPUT * (width + 2)):
+    for number in range(MOST_STEPS):
         for column in range(width):
             rivals.ridge[column] = max(rivals.ridge[column], RIDGE * hessian[column, column])
         _aim(rivals, n_ties)
         tie, column = _worst_price(rivals, n_ties, charges)
         is_priced = tie < 0 and column < 0
         if is_priced and is_lowest:
-            break
+            return n_ties
         # Letting go before the lowest point is faster, but zigzags if done at every step.
         has_let_go = not is_priced and (is_lowest or (not has_let_go and number < 8 * width))
         if has_let_go:
@@ -96,8 +98,8 @@ def take_steps(rivals: Rivals, count: int, charges: Floats, caps: Floats, patien
             _aim(rivals, n_ties)
         n_ties, is_lowest, patience = _advance(rivals, count, n_ties, caps, patience)
         if patience < 0:
-            return -1
-    return n_ties
+            return IMPATIENT
+    return JAMMED
 
 
 @kernel
