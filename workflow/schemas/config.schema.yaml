@@ -20,7 +20,7 @@ properties:
     type: [integer, "null"]
     minimum: 1
   job_minutes:
-    description: The work for one job; on a cluster, 20 minutes unless given.
+    description: The work for one job; on a cluster, 12 minutes unless given.
     type: [number, "null"]
     exclusiveMinimum: 0
   time_limit:

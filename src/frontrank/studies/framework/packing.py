@@ -12,7 +12,7 @@ from frontrank.studies.framework.parts import Part
 from frontrank.studies.framework.task import Task
 
 Span = tuple[int, int]  # the first and the last replication
-JOB_MINUTES = 20
+JOB_MINUTES = 12
 # On one machine: several jobs a core, since costs are rough, but none that start-up outlasts.
 JOBS_A_CORE, SHORTEST_JOB_SECONDS = 4, 2.0
 
